@@ -1,0 +1,1 @@
+"""What people touch: the page, its charts and the command line."""

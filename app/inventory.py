@@ -1,0 +1,65 @@
+"""Which models are on this machine, and how to get or rebuild the others."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from ppe_core import InputError
+from ppe_core.files import store
+from ppe_core.files.download import obtain
+from ppe_core.files.folders import SHIPPED, data_folder, weights_folder
+from ppe_core.files.latents import read_latents
+from ppe_core.files.sources import SOURCES
+from ppe_core.files.stylegan2_checkpoint import read_stylegan2
+from ppe_core.generators.loading import load_mobile
+from ppe_core.generators.preview_fit import fit_preview
+from ppe_core.identity.arcface import read_arcface
+from ppe_core.mappers.shelf import find_mappers
+from ppe_core.ppe.hierarchy import build_hierarchy
+from ppe_core.progress import Progress
+from ppe_core.prompts import describe
+
+# The models without a checksum are checked by reading them.
+_READERS: dict[str, Callable[[Path], object]] = {
+    "stylegan2": read_stylegan2,
+    "celeba-hq": read_latents,
+    "arcface": read_arcface,
+}
+
+
+def fetch_models(names: Sequence[str], progress: Progress) -> None:
+    if unknown := [name for name in names if name not in SOURCES]:
+        raise InputError(f"There is no model '{unknown[0]}'. Use {', '.join(SOURCES)}.")
+    for name in names:
+        obtain(SOURCES[name], progress, _READERS.get(name))
+
+
+def inventory() -> str:
+    lines = []
+    for name, source in SOURCES.items():
+        absent = f"not here; run 'ppe weights {name}', or save it as {weights_folder() / source.filename}"
+        lines += [
+            f"{name}: {source.title}",
+            f"  file     {source.find() or absent}",
+            f"  source   {source.host}, {source.address}",
+            f"  licence  {source.licence}",
+        ]
+    lines.append(f"\nShipped in {SHIPPED} (from MobileStyleGAN, so non-commercial use only):")
+    manifest = json.loads((SHIPPED / "manifest.json").read_text(encoding="utf-8"))
+    lines += [f"  {name}: rebuilt by {command}" for name, command in manifest.items()]
+    lines.append("\nMappers:")
+    lines += [f"  {describe(prompt)}: {path}" for path, prompt in find_mappers().items()]
+    lines.append(f"\nYour atlases and mappers are kept in {data_folder()}")
+    return "\n".join(lines)
+
+
+def _hierarchy(device: str | None, progress: Progress) -> bytes:
+    return (json.dumps(build_hierarchy(progress), indent=1) + "\n").encode()
+
+
+def _preview(device: str | None, progress: Progress) -> bytes:
+    head = fit_preview(load_mobile(device, progress), progress=progress)
+    return store.serialise("preview head", {k: t.half() for k, t in head.state_dict().items()}, {})
+
+
+REBUILDERS = {"hierarchy": _hierarchy, "preview": _preview}

@@ -1,0 +1,1 @@
+"""The Gradio page, with a file for each tab."""

@@ -1,0 +1,108 @@
+"""Puts the page together, and serves it with safe settings."""
+
+import gradio as gr
+
+from app.page import views
+from app.page.compare_tab import CompareTab
+from app.page.edit_tab import EditTab
+from app.page.studio import MAX_UPLOAD_BYTES, Studio
+from app.page.train_tab import TrainTab
+from app.page.views import INSTANTLY, LONG_JOB, ON_MODEL, Updates, reporting_to
+from ppe_core import InputError
+
+MAX_QUEUE = 64
+MAX_SESSIONS = 200
+# Uploads are looked over every five minutes, and deleted within the hour.
+UPLOAD_CLEANING = (300, 3000)
+
+_TITLE = "<h1>PPE Studio</h1><p>Type a few words. The face changes in that one way.</p>"
+
+
+def create_demo(studio: Studio) -> gr.Blocks:
+    with gr.Blocks(
+        title="PPE Studio", analytics_enabled=False, delete_cache=UPLOAD_CLEANING
+    ) as demo:
+        with gr.Row(elem_id="header"):
+            gr.HTML(_TITLE, scale=1, min_width=280)
+            names = [(title, key) for key, title in studio.generators.items()]
+            menu = gr.Radio(
+                names,
+                value=studio.first,
+                label="Generator",
+                container=False,
+                elem_id="generator",
+                scale=0,
+                min_width=140 * len(names) + 20,
+            )
+            setup = gr.Button("StyleGAN2 on CelebA-HQ", size="md", scale=0, min_width=200)
+            paper = gr.Button("Paper's settings", size="md", scale=0, min_width=140)
+        notice = gr.HTML(views.problem(studio.notice), elem_id="notice")
+        # Unlike the menu, this changes only once the generator has loaded.
+        generator = gr.State(studio.first)
+        with gr.Tabs():
+            with gr.Tab("Edit"):
+                edit = EditTab(studio, demo, generator)
+            with gr.Tab("Compare over faces"):
+                CompareTab(studio, edit)
+            with gr.Tab("Train a mapper"):
+                TrainTab(studio, generator, edit.controls)
+
+        def switch(wanted: str, current: str) -> Updates:
+            try:
+                studio.editor(wanted, views.progress_bar())
+            except InputError as error:
+                return {menu: current, notice: views.problem(str(error))}
+            return {menu: wanted, generator: wanted, notice: ""}
+
+        def set_up_paper(current: str) -> Updates:
+            switched = switch("stylegan2", current)
+            if generator not in switched:
+                return switched
+            return switched | reporting_to(notice)(edit.faces.open_celeba_hq)()  # type: ignore[no-any-return]
+
+        switched = [menu, generator, notice]
+        loading = {**LONG_JOB, "concurrency_id": "loading", "show_progress_on": notice}
+        menu.input(switch, [menu, generator], switched, **loading, trigger_mode="always_last")
+        setup.click(set_up_paper, generator, switched + edit.faces.opened, **loading)
+        paper.click(edit.controls.paper_settings, None, edit.controls.paper, **INSTANTLY)
+        demo.load(
+            lambda: gr.Dropdown(edit.controls.mapper_choices()),
+            None,
+            edit.controls.mapper,
+            **ON_MODEL,
+        )
+    return demo.queue(max_size=MAX_QUEUE, api_open=False)
+
+
+def launch(demo: gr.Blocks, host: str, port: int | None) -> str:
+    """Starts serving, and returns the address."""
+    # The theme's own fonts would be fetched from Google.
+    theme = gr.themes.Default(
+        primary_hue="indigo",
+        neutral_hue="slate",
+        font=["system-ui", "sans-serif"],
+        font_mono=["ui-monospace", "monospace"],
+        spacing_size="md",
+        radius_size="md",
+    )
+    try:
+        _, address, _ = demo.launch(
+            server_name=host,
+            server_port=port,
+            share=False,
+            theme=theme,
+            css_paths=views.FOLDER / "style.css",
+            max_file_size=MAX_UPLOAD_BYTES,
+            state_session_capacity=MAX_SESSIONS,
+            run_history=False,
+            enable_monitoring=False,
+            ssr_mode=False,
+            footer_links=[],
+            quiet=True,
+            prevent_thread_lock=True,
+        )
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {host}:{port}. Choose another --port or --host."
+        ) from error
+    return str(address)

@@ -1,0 +1,176 @@
+"""The main tab. Baseline and masked come first; the focused picture and the charts follow."""
+
+import io
+import zipfile
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import gradio as gr
+from PIL import Image
+
+from app import charts
+from app.embedding import data_uri, strip
+from app.page import views
+from app.page.controls import PAPER_PROMPT, Controls
+from app.page.faces_panel import FacesPanel
+from app.page.studio import Request, Studio
+from app.page.views import INSTANTLY, LONG_JOB, ON_MODEL, Updates, reporting_to
+from ppe_core import Edit, InputError
+from ppe_core.files.results import edit_files
+from ppe_core.layers import DEFAULT_FACTOR, MAX_FACTOR, describe_layers
+
+SWEEP_FACTORS = (-3.0, 0.0, 1.5, 3.0, 4.5, 6.0)
+SWEEP_SIZE = 256
+
+
+class EditTab:
+    def __init__(self, studio: Studio, demo: gr.Blocks, generator: gr.State) -> None:
+        self._studio = studio
+        self.request = gr.State()
+        """The last request that worked, which is what the page shows."""
+        with gr.Row():
+            with gr.Column(scale=0, min_width=350, elem_id="controls"):
+                self.faces = FacesPanel(studio, demo, generator)
+                self.controls = Controls(studio)
+            with gr.Column(min_width=320, elem_id="results"):
+                self._lay_out_results()
+
+        controls, region = self.controls, gr.State()
+        self._painter.input(_painted, None, region, **INSTANTLY)
+        settings = [generator, self.faces.choice, controls.prompt, controls.factor, controls.layers]
+        settings += [controls.mapper, controls.own_mapper, region]
+        changes = [generator, self.faces.choice, controls.factor, controls.layers, region]
+        triggers = [demo.load, controls.prompt.submit, controls.changed.change]
+        drawn = [self._pictures, self._note, self.request, controls.groups, controls.rows]
+        latest = [self.request, controls.factor]
+        reporting = reporting_to(self._note)
+        gr.on(
+            triggers + [control.change for control in changes],
+            reporting(self._draw),
+            settings,
+            drawn,
+            **ON_MODEL,
+        ).then(
+            reporting(self._focus), latest, [self._pictures, self._painter, self._note], **ON_MODEL
+        ).then(reporting(self._measure), latest, [*self._charts, self._note], **ON_MODEL)
+
+        saver = views.saver()
+        self._download.click(self._archive, self.request, saver, **ON_MODEL)
+        self._sweep_button.click(
+            reporting(self._sweep),
+            self.request,
+            [self._strip, self._sweep_chart, self._note],
+            **LONG_JOB,
+            show_progress_on=self._strip,
+        )
+
+    def _lay_out_results(self) -> None:
+        first = Request(
+            self._studio.first, self.faces.first_choice, PAPER_PROMPT, DEFAULT_FACTOR, "auto"
+        )
+        opening = {}
+        with suppress(InputError):  # The page says why when it loads.
+            opening = _first_pictures(self._studio.edit(first))
+        self._pictures = views.pictures(opening)
+        with gr.Row(elem_id="status"):
+            self._note = gr.HTML(elem_id="note", scale=1, min_width=200)
+            self._download = gr.Button("Download all", size="sm", scale=0, min_width=120)
+        with gr.Row():
+            with gr.Column(scale=1, min_width=280), gr.Tabs():
+                with gr.Tab("Drag to compare"):
+                    views.compare_slider()
+                with gr.Tab("Region", render_children=True):
+                    self._painter = views.region_painter()
+            with gr.Column(scale=2, min_width=280, elem_id="charts"):
+                with gr.Row():
+                    self._charts = [views.chart("layer-chart"), views.chart("norm-chart")]
+                with gr.Row():
+                    self._charts += [views.chart("drift-chart"), views.chart("effect-chart")]
+        with gr.Accordion("Factor sweep", open=False):
+            self._sweep_button = gr.Button("Sweep this edit", size="sm")
+            self._strip = gr.HTML(elem_id="sweep", min_height=40)
+            self._sweep_chart = views.chart("sweep-chart")
+
+    def _draw(self, *settings: Any) -> Updates:
+        request = Request(*settings)
+        edit = self._studio.edit(request)
+        return {
+            self._pictures: _first_pictures(edit),
+            self._note: views.note(edit.summary),
+            self.request: request,
+            **(self.controls.show_rows(edit.rows) if request.layers == "auto" else {}),
+        }
+
+    def _current(self, request: Request | None, factor: object) -> Edit | None:
+        """None while the slider is still moving: a newer request is on its way."""
+        moving = isinstance(factor, int | float) and abs(factor) <= MAX_FACTOR
+        if request is None or (moving and factor != request.factor):
+            return None
+        return self._studio.edit(request)
+
+    def _focus(self, request: Request | None, factor: object) -> Any:
+        if not (edit := self._current(request, factor)):
+            return gr.skip()
+        tint = Image.new("RGB", edit.region.size, charts.COLOURS["focused"])
+        tint.putalpha(edit.region)
+        where = ", ".join(edit.parts) if edit.settings["region"] == "auto" else "your region"
+        return {
+            self._pictures: {"focused": _shown(edit, "focused", where or "nothing to change")},
+            self._painter: {"found": data_uri(tint, {}, "png")},
+        }
+
+    def _measure(self, request: Request | None, factor: object) -> Any:
+        if not (edit := self._current(request, factor)):
+            return gr.skip()
+        report = edit.report()
+        norms, scores = report["norms"], report["scores"]
+        figures = [charts.layer_chart(norms), charts.norm_chart(norms)]
+        figures += (
+            [charts.drift_chart(scores), charts.effect_chart(scores)] if scores else [None, None]
+        )
+        return dict(zip(self._charts, figures, strict=True))
+
+    def _archive(self, request: Request | None) -> Any:
+        if request is None:
+            return gr.skip()
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+            for name, content in edit_files(self._studio.edit(request)).items():
+                archive.writestr(name, content)
+        return views.download("ppe-edit.zip", buffer.getvalue())
+
+    def _sweep(self, request: Request | None) -> Any:
+        if request is None:
+            return gr.skip()
+        progress = views.progress_bar()
+        frames: dict[str, list[tuple[str, str]]] = {name: [] for name in charts.COLOURS}
+        scores = {}
+        for factor in SWEEP_FACTORS:
+            progress("Sweeping", len(scores), len(SWEEP_FACTORS))
+            edit = self._studio.edit(replace(request, factor=factor))
+            scores[factor] = edit.scores()
+            for name, row in frames.items():
+                image = edit.pictures[name].image
+                image.thumbnail((SWEEP_SIZE, SWEEP_SIZE))
+                row.append((f"{name}, {factor:g}", data_uri(image, edit.settings_of(name))))
+        strips = "".join(strip(row) for row in frames.values())
+        return {self._strip: strips, self._sweep_chart: charts.sweep_chart(scores)}
+
+
+def _painted(event: gr.EventData) -> Any:
+    return event.mask
+
+
+def _shown(edit: Edit, name: str, caption: str) -> dict[str, str]:
+    source = data_uri(edit.pictures[name].image, edit.settings_of(name))
+    return {"source": source, "caption": caption}
+
+
+def _first_pictures(edit: Edit) -> dict[str, Any]:
+    return {
+        "original": _shown(edit, "original", edit.face.name),
+        "baseline": _shown(edit, "baseline", "all 18 rows"),
+        "masked": _shown(edit, "masked", describe_layers(edit.rows).replace(",", ", ")),
+        "focused": None,
+    }

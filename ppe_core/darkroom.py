@@ -1,0 +1,97 @@
+"""Draws and measures pictures for one generator, and remembers the recent ones."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property, partial
+
+import torch
+from torch import Tensor
+
+from ppe_core.clip import Clip
+from ppe_core.generators.base import Generator
+from ppe_core.generators.spaces import space_of
+from ppe_core.identity.choice import RecogniserChoice
+from ppe_core.memo import Memo
+from ppe_core.pictures import Picture, from_pixels
+from ppe_core.ppe.evaluate import Sight, see
+from ppe_core.regions.blend import draw_blend
+from ppe_core.regions.finder import choose_parts, region_of
+from ppe_core.regions.parts import Parts, find_parts
+from ppe_core.targets import Target
+
+PICTURES_KEPT = 32
+CHOICES_KEPT = 4096
+
+
+class Darkroom:
+    def __init__(
+        self, generator: Generator, title: str, clip: Callable[[], Clip], identity: RecogniserChoice
+    ) -> None:
+        self.generator = generator
+        self.title = title
+        self._clip = clip
+        self._identity = identity
+        self._pictures: Memo[Picture] = Memo(PICTURES_KEPT)
+        self._choices: Memo[tuple[str, ...]] = Memo(CHOICES_KEPT)
+        self._regions: Memo[Tensor] = Memo(PICTURES_KEPT)
+        self._labels: Memo[Tensor] = Memo(PICTURES_KEPT)
+
+    @cached_property
+    def space(self) -> str:
+        return space_of(self.generator)
+
+    @property
+    def provenance(self) -> dict[str, str]:
+        """What every stored file records of its generator."""
+        fingerprint = self.generator.fingerprint
+        return {"generator": self.title, "fingerprint": fingerprint, "space": self.space}
+
+    @cached_property
+    def parts(self) -> Parts:
+        return find_parts(self.generator)
+
+    def see(self, images: Tensor) -> Sight:
+        return see(images, self._clip(), self._identity.get())
+
+    def picture(self, latent: Tensor) -> Picture:
+        return self._pictures.get(
+            (latent,),
+            lambda: Picture(latent, lambda: self.generator.draw(latent[None])[0], self.see),
+        )
+
+    def blend(
+        self,
+        original: Tensor,
+        edited: Tensor,
+        region: Callable[[], Tensor],
+        choice: tuple[Hashable, ...],
+    ) -> Picture:
+        """`region` is costly, so it waits until the picture is drawn; `choice` is what decides it."""
+
+        def draw() -> Tensor:
+            before = self.picture(original).pixels
+            if torch.equal(original, edited):
+                return before
+            return draw_blend(self.generator, original, edited, region(), before)
+
+        return self._pictures.get(
+            (original, edited, *choice), lambda: Picture(edited, draw, self.see)
+        )
+
+    def choose_parts(
+        self, original: Tensor, edited: Tensor, target: Target, sign: int
+    ) -> tuple[str, ...]:
+        return self._choices.get(
+            (original, edited, target.prompt, sign),
+            lambda: choose_parts(self._clip(), *self._pair(original, edited), target, sign),
+        )
+
+    def region(self, parts: tuple[str, ...], original: Tensor, edited: Tensor) -> Tensor:
+        return self._regions.get(
+            (parts, original, edited), lambda: region_of(parts, *self._pair(original, edited))
+        )
+
+    def _pair(self, *latents: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Two small pictures, and the parts in each."""
+        before, after = (from_pixels(self.picture(w).pixels[None]) for w in latents)
+        labels = [self._labels.get((w,), partial(self.parts.label, w)) for w in latents]
+        return before, after, torch.stack(labels)

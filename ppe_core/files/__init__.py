@@ -1,0 +1,1 @@
+"""Where models come from, and every file format that is read or written."""

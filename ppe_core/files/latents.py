@@ -1,0 +1,102 @@
+"""Latent files: the forms that other programs write, and our own."""
+
+import io
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ppe_core.errors import InputError
+from ppe_core.faces import Face, Faces, check_values
+from ppe_core.files import sources, store
+from ppe_core.files.download import obtain
+from ppe_core.files.foreign import MAX_BYTES, read_foreign
+from ppe_core.layers import ROWS, WIDTH
+from ppe_core.progress import Progress, silent
+
+KIND = "latents"
+# Enough to refuse a broken file at once; later faces are checked as they are used.
+CHECKED_ON_OPENING = 256
+_USUAL_KEYS = ("latents", "latent", "w_plus", "w", "ws", "dlatents")
+
+Array = np.ndarray | Tensor
+
+
+def read_latents(path: Path, max_bytes: int = MAX_BYTES) -> Faces:
+    """The faces in a file, in any of the shapes and containers that the manual lists."""
+    content = read_foreign(path, max_bytes)
+    header: store.Header = {}
+    if isinstance(content, Mapping) and store.HEADER_KEY in content:
+        header = store.read_stamp(str(content[store.HEADER_KEY]), KIND, path.name)
+    stacks = [_as_stack(array, path.name) for array in _arrays_in(content, path.name)]
+    ends = np.cumsum([len(stack) for stack in stacks], dtype=int)
+    if not stacks or not ends[-1]:
+        raise InputError(f"{path.name} holds no latents. Choose a file of {ROWS}x{WIDTH} arrays.")
+    for stack in stacks[:CHECKED_ON_OPENING]:
+        if len(stack):
+            check_values(_float32(stack[:CHECKED_ON_OPENING]), path.name)
+
+    def face_at(index: int) -> Face:
+        which = int(np.searchsorted(ends, index, side="right"))
+        latent = _float32(stacks[which][index - int(ends[which])]).expand(ROWS, WIDTH)
+        return Face(latent, f"{path.name}:{index}", header.get("space"))
+
+    return Faces(path.name, range(ends[-1]), face_at)
+
+
+def obtain_celeba_hq(progress: Progress = silent) -> Path:
+    """The e4e latents of CelebA-HQ's test faces, downloaded if need be."""
+    return obtain(sources.CELEBA_HQ, progress, read_latents)
+
+
+def locate_latents(name: str | Path, progress: Progress = silent) -> Path:
+    """A path, or "celeba-hq"."""
+    return obtain_celeba_hq(progress) if name == "celeba-hq" else Path(name).expanduser()
+
+
+def latents_file(latents: Tensor, header: store.Header, **extras: Tensor) -> bytes:
+    """An .npz that NumPy opens as it is. `header` names the latents' generator and space."""
+    arrays: dict[str, Any] = {name: t.numpy() for name, t in {KIND: latents, **extras}.items()}
+    arrays[store.HEADER_KEY] = np.array(store.stamp(KIND, header))
+    buffer = io.BytesIO()
+    np.savez(buffer, **arrays)
+    return buffer.getvalue()
+
+
+def _arrays_in(content: Any, name: str, depth: int = 0) -> list[Array]:
+    if isinstance(content, Array):
+        return [content]
+    if isinstance(content, Mapping):
+        if "g_ema" in content or "G_ema" in content or "state_dict" in content:
+            raise InputError(f"{name} is a network's checkpoint. Choose a file of latents.")
+        usual = [content[key] for key in _USUAL_KEYS if key in content]
+        content = usual[:1] or list(content.values())
+    if isinstance(content, list | tuple) and depth < 2:
+        return [array for item in content for array in _arrays_in(item, name, depth + 1)]
+    return []
+
+
+def _as_stack(array: Array, name: str) -> Array:
+    """A view with shape (N, 18, 512), or (N, 1, 512) for latents in W."""
+    floating = array.is_floating_point() if isinstance(array, Tensor) else array.dtype.kind == "f"
+    if not floating:
+        raise InputError(f"{name} holds {array.dtype} values. Latents are floating-point.")
+    shape = tuple(array.shape)
+    if shape in ((WIDTH,), (ROWS, WIDTH)):
+        return array.reshape(1, -1, WIDTH)
+    if shape[1:] in ((WIDTH,), (1, WIDTH), (ROWS, WIDTH), (1, ROWS, WIDTH)):
+        return array.reshape(shape[0], ROWS if ROWS in shape[1:] else 1, WIDTH)
+    raise InputError(
+        f"{name} holds an array of shape {shape}. A latent has {ROWS} rows of {WIDTH} values, or "
+        "one; other row counts come from generators of another size."
+    )
+
+
+def _float32(array: Array) -> Tensor:
+    if isinstance(array, Tensor):
+        return array.detach().float()
+    with np.errstate(over="ignore"):
+        return torch.from_numpy(np.array(array, dtype=np.float32))

@@ -1,0 +1,1 @@
+"""Networks that draw a face from an 18x512 latent. They need torch and numpy alone."""

@@ -1,0 +1,67 @@
+"""Which generators share a W space, and which latents a generator can draw."""
+
+import torch
+from torch import Tensor
+
+from ppe_core.errors import InputError
+from ppe_core.faces import Face
+from ppe_core.generators.base import Generator, psnr, resize
+from ppe_core.generators.mobile import MobileStyleGAN
+
+FFHQ = "ffhq-config-f"
+MIN_LIKENESS = 35.0
+MAX_ROW_SCATTER = 1.7
+
+# config-f's faces for three seeds, untruncated, averaged to 4x4 RGB. Its weights come in many
+# files, and a fine-tuned copy keeps the mapping network, so it is known by what it draws.
+CONFIG_F_COLOURS = {
+    6600: "e6eaed898887605e5e9ca0a2d7dcdf6d5e575849417c7977"
+    "afa49a705d565a4841959596b1b7ba86868a312b2baaa9ad",
+    6601: "7b9a0fb5a969cbb090a2a35fb0c637be9c7dd6af96917240"
+    "929441ad8364d2a28588633c887b45815e42cb9675956b3c",
+    6603: "14a79e58877f5f736c149a9124a49fc19186ce9b8f4c9692"
+    "50bdbbd4998cd99c8f7db4b260a9aaa7887cc1928264a5a6",
+}
+
+
+def space_of(generator: Generator) -> str:
+    """`FFHQ` for config-f and its student; any other generator is a space of its own."""
+    if isinstance(generator, MobileStyleGAN) or likeness_to_config_f(generator) >= MIN_LIKENESS:
+        return FFHQ
+    return generator.fingerprint
+
+
+@torch.no_grad()
+def likeness_to_config_f(generator: Generator) -> float:
+    """Decibels. Other noise costs config-f down to 47; its own student reaches about 26."""
+    known = torch.tensor(list(bytes.fromhex("".join(CONFIG_F_COLOURS.values()))))
+    pictures = generator.synthesize(generator.sample(CONFIG_F_COLOURS, truncation=1.0))
+    drawn = resize(pictures.clamp(-1, 1), 4).permute(0, 2, 3, 1).flatten().cpu()
+    return psnr(drawn, known / 127.5 - 1)
+
+
+def row_scatter(generator: Generator, latent: Tensor) -> float:
+    """How far neighbouring rows differ in the directions where W hardly varies.
+
+    A plain face gives 0, and a mix of any faces about 1. An edit moves whole groups of rows
+    alike, so it adds little. e4e places each row by itself, off W, and gives over 2.
+    """
+    axes, spreads = generator.principal_axes
+    rare = slice(len(spreads) // 2, None)
+    steps = (latent[:10].diff(dim=0) @ axes[:, rare]) / spreads[rare]
+    return float((steps.square().mean(dim=1) / 2).sqrt().median())
+
+
+def require_drawable(generator: Generator, space: str, face: Face) -> None:
+    if face.space not in (None, space):
+        needed = "mobile or stylegan2" if face.space == FFHQ else f"the checkpoint {face.space}"
+        raise InputError(f"{face.name} was made for another generator. Use {needed}.")
+    # MobileStyleGAN was distilled on W alone, and smears latents that lie far from it.
+    if (
+        isinstance(generator, MobileStyleGAN)
+        and row_scatter(generator, face.latent) > MAX_ROW_SCATTER
+    ):
+        raise InputError(
+            f"{face.name} comes from an encoder such as e4e, and MobileStyleGAN would smear it. "
+            "It needs StyleGAN2: choose that on the page, or use --generator stylegan2."
+        )

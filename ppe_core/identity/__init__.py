@@ -1,0 +1,1 @@
+"""Face recognisers, which say whether an edit kept the person."""

@@ -1,0 +1,178 @@
+"""The instant mapper: a direction for any prompt, found by descent on the atlas's surrogate.
+
+A first search finds one direction that suits many faces. From one face alone the slope can be
+flat: nothing near a child's face leads to a beard. A second search fits it to the face in hand.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from itertools import combinations
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ppe_core.layers import ALPHA, DEFAULT_FACTOR, GROUPS, WIDTH, Rows
+from ppe_core.mappers.atlas import rows_to_groups
+from ppe_core.mappers.survey import groups_to_rows
+from ppe_core.memo import Memo
+from ppe_core.targets import Target
+
+CROWD = 16
+NEIGHBOURS = 4
+JITTER = 0.2
+STEPS = 30
+SHARED_STRIDE = 0.4
+OWN_STRIDE = 0.15
+STRETCHES = torch.linspace(0, 2, 21)
+ENOUGH = 0.8
+
+# What a change costs, against one standard deviation of the prompt left unreached.
+MISS_COST = 2.5
+SIZE_COST = 0.01
+DRIFT_COST = 1.0
+ANCHOR_COST = 0.3
+PIXEL_COST = 0.7
+HUE_COST = 1.5
+STRAYING_COST = 0.05
+POWER = (0.25, 0.25, 0.8)
+LEAST, MOST = 2.0, 5.0
+
+
+class InstantMapper:
+    name = "instant"
+
+    def __init__(self, target: Target) -> None:
+        self._atlas = atlas = target.atlas()
+        vocabulary = target.vocabulary
+        self._aims = _standardised(target.aims, atlas.corpus)
+        self._adding = torch.tensor([term.sign > 0 for term in target.prompt])
+        # An added thing goes nearly as far as on the faces that show it most. A removed one goes
+        # until the face is unremarkable.
+        most, unremarkable = (atlas.corpus @ self._aims).quantile(torch.tensor([0.998, 0.7]), dim=0)
+        self._goals = torch.where(self._adding, most - 0.6, unremarkable)
+        others = [i for i, c in enumerate(vocabulary.categories) if c not in target.categories]
+        self._others = _standardised(vocabulary.embeddings[others], atlas.corpus)
+        self._anchors = _standardised(target.anchor_embeddings, atlas.corpus)
+        spreads = atlas.axes.norm(dim=1)
+        self._lengths = (spreads[50] / spreads) ** (1 - torch.tensor(POWER)[:, None])
+        noise = torch.randn(8 * CROWD, WIDTH, generator=torch.Generator().manual_seed(0))
+        self._offsets = (noise @ atlas.axes)[:, None].expand(-1, len(GROUPS), -1)
+        self._directions: Memo[Tensor] = Memo(64)
+
+    def direction(self, latents: Tensor) -> Tensor:
+        return torch.stack([self._directions.get((w,), lambda w=w: self._fit(w)) for w in latents])  # type: ignore[misc]
+
+    @cached_property
+    def rows(self) -> Rows:
+        """The fewest groups that carry most of the effect."""
+        return tuple(
+            row for rows, on in zip(GROUPS.values(), self._mask, strict=True) if on for row in rows
+        )
+
+    @cached_property
+    def _crowd(self) -> Tensor:
+        """Faces that lack what the prompt asks for, but are not the furthest from it."""
+        faces = self._atlas.mean_w + 0.7 * self._offsets
+        shortfall = (self._goals - self._atlas.guess(faces)[0] @ self._aims).sum(dim=1)
+        return faces[(shortfall - 2.5 * len(self._goals)).abs().argsort()[:CROWD]]
+
+    @cached_property
+    def _shared(self) -> Tensor:
+        cost = self._cost(self._crowd)
+        return _descend(
+            lambda steps: cost(steps[None]), torch.zeros(len(GROUPS), WIDTH), SHARED_STRIDE
+        )
+
+    @cached_property
+    def _mask(self) -> Tensor:
+        """(3, 1): 1 for each group of `rows`."""
+        groups = range(len(GROUPS))
+        subsets = [s for size in groups for s in combinations(groups, size + 1)]
+        masks = torch.tensor([[[float(g in subset)] for g in groups] for subset in subsets])
+        gains = self._gains(self._crowd, masks * self._shared).mean(dim=1)
+        shares = (gains / gains[-1].clamp(min=1e-6)).amin(dim=1)
+        return masks[
+            torch.where(
+                shares >= ENOUGH, shares - 10 * masks.sum(dim=(1, 2)), shares - 100
+            ).argmax()
+        ]
+
+    def _fit(self, latent: Tensor) -> Tensor:
+        # Descending for a few faces at once keeps the search out of the surrogate's own flaws.
+        jitter = JITTER * self._offsets[: NEIGHBOURS // 2]
+        faces = rows_to_groups(latent) + torch.cat([jitter, -jitter])
+        gains = self._gains(faces, STRETCHES[:, None, None] * self._shared * self._mask)
+        reached = (gains / self._wanted(self._atlas.guess(faces)[0])).mean(dim=(1, 2))
+        start = STRETCHES[(reached.clamp(max=1) - 0.15 * STRETCHES).argmax()] * self._shared
+        cost = self._cost(faces)
+
+        def own_cost(steps: Tensor) -> Tensor:
+            # Baseline and masked count alike, so that the direction favours neither.
+            both = torch.stack([steps, steps * self._mask])
+            return cost(both) + STRAYING_COST * (steps - start).square().sum()
+
+        change = self._in_w(_descend(own_cost, start, OWN_STRIDE))
+        return groups_to_rows(change) / (ALPHA * DEFAULT_FACTOR)
+
+    def _in_w(self, steps: Tensor) -> Tensor:
+        return (steps * self._lengths) @ self._atlas.axes
+
+    def _guess(self, faces: Tensor, steps: Tensor) -> tuple[Tensor, Tensor]:
+        """(F, 3, 512) faces, each moved by each of (S, 3, 512) steps: (S, F, ...) guesses."""
+        moved = (faces + self._in_w(steps)[:, None]).flatten(0, 1)
+        embeddings, pictures = (t.unflatten(0, (len(steps), -1)) for t in self._atlas.guess(moved))
+        return embeddings, pictures
+
+    def _gains(self, faces: Tensor, steps: Tensor) -> Tensor:
+        return (self._guess(faces, steps)[0] - self._atlas.guess(faces)[0]) @ self._aims
+
+    def _wanted(self, embeddings: Tensor) -> Tensor:
+        """The gain to aim for. What a face does not have is not removed from it."""
+        shortfall = self._goals - embeddings @ self._aims
+        removal = torch.minimum(3 * (shortfall - 0.3), shortfall + 0.5).clamp(min=1e-3)
+        return torch.where(self._adding, shortfall.clamp(min=LEAST), removal).clamp(max=MOST)
+
+    def _cost(self, faces: Tensor) -> Callable[[Tensor], Tensor]:
+        embeddings, pictures = self._atlas.guess(faces)
+        wanted = self._wanted(embeddings)
+
+        def cost(steps: Tensor) -> Tensor:
+            new_embeddings, new_pictures = self._guess(faces, steps)
+            shift = new_embeddings - embeddings
+            recolouring = new_pictures - pictures
+            hue = recolouring - recolouring.mean(dim=-3, keepdim=True)
+            miss = (shift @ self._aims - wanted).mean(dim=1)
+            return (
+                MISS_COST * _soft_abs(miss, 0.3).sum(dim=1).mean()
+                + SIZE_COST * steps.square().sum(dim=(1, 2)).mean()
+                + DRIFT_COST * _soft_abs(shift @ self._others, 0.1).mean()
+                + ANCHOR_COST * _soft_abs(shift @ self._anchors, 0.1).mean()
+                + PIXEL_COST * _soft_abs(10 * recolouring, 0.2).mean()
+                + HUE_COST * (10 * hue).square().mean()
+            )
+
+        return cost
+
+
+def _standardised(texts: Tensor, corpus: Tensor) -> Tensor:
+    """(K, 512) to (512, K), scaled so that products with faces have unit spread."""
+    return texts.T / (corpus @ texts.T).std(dim=0).clamp(min=1e-6)
+
+
+def _soft_abs(values: Tensor, corner: float) -> Tensor:
+    """Unlike a square, this prefers one large change to many small ones."""
+    return functional.smooth_l1_loss(
+        values, torch.zeros_like(values), reduction="none", beta=corner
+    )
+
+
+def _descend(cost: Callable[[Tensor], Tensor], start: Tensor, stride: float) -> Tensor:
+    """Steps of a set, shrinking length, so that every prompt takes the same time and stays bounded."""
+    position, momentum = start, torch.zeros_like(start)
+    for step in range(STEPS):
+        momentum = 0.7 * momentum + functional.normalize(
+            torch.func.grad(cost)(position), dim=(0, 1)
+        )  # type: ignore[arg-type]
+        position = position - stride * (1 - step / STEPS) * momentum
+    return position
