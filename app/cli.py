@@ -1,5 +1,6 @@
 """The `ppe` command. Each command imports what it needs, so that `--help` answers at once."""
 
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -231,12 +232,14 @@ def rebuild(
 
 def main(arguments: list[str] | None = None) -> int:
     """Bad input gives one line and exit code 2."""
+    # torch's idle threads spin, which costs many times over when a browser wants the same cores.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         return int(cli(arguments or ["--help"], prog_name="ppe", standalone_mode=False) or 0)
     except InputError as error:
         problem = str(error)
     except typer.TyperException as error:
-        problem = f"{error.format_message()} See 'ppe --help'."
+        problem = f"{error.format_message().rstrip('.')}. See 'ppe --help'."
     messages.print(f"Error: {' '.join(problem.split())}")
     return 2

@@ -37,7 +37,8 @@ def fetch_models(names: Sequence[str], progress: Progress) -> None:
 def inventory() -> str:
     lines = []
     for name, source in SOURCES.items():
-        absent = f"not here; run 'ppe weights {name}', or save it as {weights_folder() / source.filename}"
+        place = weights_folder() / source.filename
+        absent = f"not here; run 'ppe weights {name}', or save it as {place}"
         lines += [
             f"{name}: {source.title}",
             f"  file     {source.find() or absent}",

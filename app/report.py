@@ -32,6 +32,7 @@ _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 1000px; margin: 2em auto; padding: 0 1em; }
 table { border-collapse: collapse; width: 100%; }
 td, th { border-bottom: 1px solid #8884; padding: 4px 8px; text-align: left; }
+.figures { overflow-x: auto; margin-bottom: 1.5em; }
 .strip { display: flex; gap: 8px; } .strip figure { flex: 1; margin: 0; } img { width: 100%; }
 """
 
@@ -72,7 +73,7 @@ def _tables(results: Results) -> str:
             return f"{html}<p>{NO_EQUAL_EFFECT}</p>"
         header, rows = table(results, condition)
         body = "".join(_row("td", row) for row in rows)
-        html += f'<div style="overflow-x:auto"><table class="figures">{_row("th", header)}{body}</table></div><br>'
+        html += f'<div class="figures"><table>{_row("th", header)}{body}</table></div>'
     return html
 
 

@@ -13,12 +13,13 @@ from ppe_core.identity.choice import RecogniserChoice
 from ppe_core.memo import Memo
 from ppe_core.pictures import Picture, from_pixels
 from ppe_core.ppe.evaluate import Sight, see
-from ppe_core.regions.blend import draw_blend
+from ppe_core.regions.blend import draw_blend, features_of
 from ppe_core.regions.finder import choose_parts, region_of
 from ppe_core.regions.parts import Parts, find_parts
 from ppe_core.targets import Target
 
 PICTURES_KEPT = 32
+FEATURES_KEPT = 2
 CHOICES_KEPT = 4096
 
 
@@ -32,6 +33,7 @@ class Darkroom:
         self._identity = identity
         self._pictures: Memo[Picture] = Memo(PICTURES_KEPT)
         self._choices: Memo[tuple[str, ...]] = Memo(CHOICES_KEPT)
+        self._features: Memo[list[Tensor]] = Memo(FEATURES_KEPT)
         self._regions: Memo[Tensor] = Memo(PICTURES_KEPT)
         self._labels: Memo[Tensor] = Memo(PICTURES_KEPT)
 
@@ -65,24 +67,25 @@ class Darkroom:
         region: Callable[[], Tensor],
         choice: tuple[Hashable, ...],
     ) -> Picture:
-        """`region` is costly, so it waits until the picture is drawn; `choice` is what decides it."""
+        """`region` is costly, so it is called only to draw. `choice` is all that decides it."""
 
         def draw() -> Tensor:
             before = self.picture(original).pixels
             if torch.equal(original, edited):
                 return before
-            return draw_blend(self.generator, original, edited, region(), before)
+            features = self._features.get((original,), lambda: features_of(self.generator, original))
+            return draw_blend(self.generator, features, edited, region(), before)
 
         return self._pictures.get(
             (original, edited, *choice), lambda: Picture(edited, draw, self.see)
         )
 
     def choose_parts(
-        self, original: Tensor, edited: Tensor, target: Target, sign: int
+        self, original: Tensor, edited: Tensor, target: Target
     ) -> tuple[str, ...]:
         return self._choices.get(
-            (original, edited, target.prompt, sign),
-            lambda: choose_parts(self._clip(), *self._pair(original, edited), target, sign),
+            (original, edited, target.prompt),
+            lambda: choose_parts(self._clip(), *self._pair(original, edited), target),
         )
 
     def region(self, parts: tuple[str, ...], original: Tensor, edited: Tensor) -> Tensor:

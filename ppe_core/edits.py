@@ -66,7 +66,7 @@ class Edit:
     @cached_property
     def focused(self) -> Picture:
         """The masked edit inside `region`, and the original outside it. Its latent is masked's."""
-        choice = (self._own_region, self.direction, self.rows, self.target.prompt, self.factor < 0)
+        choice = (self._own_region, self.direction, self.rows, self.target.prompt)
         return self._darkroom.blend(
             self.face.latent, self.masked.latent, lambda: self.region_mask, choice
         )
@@ -82,9 +82,8 @@ class Edit:
     def parts(self) -> tuple[str, ...]:
         """The parts of the face that the automatic region covers, such as "hair" and "forehead"."""
         # Chosen at the usual factor, so that moving the slider does not choose again.
-        sign = -1 if self.factor < 0 else 1
-        usual = apply_edit(self.face.latent, self.direction, sign * DEFAULT_FACTOR, self.rows)
-        return self._darkroom.choose_parts(self.face.latent, usual, self.target, sign)
+        usual = apply_edit(self.face.latent, self.direction, DEFAULT_FACTOR, self.rows)
+        return self._darkroom.choose_parts(self.face.latent, usual, self.target)
 
     @property
     def region(self) -> Image.Image:
@@ -118,7 +117,8 @@ class Edit:
         ignored = "".join(
             f" Left out “{part}”: it names nothing in a face." for part in self.left_out
         )
-        return f"“{self.prompt}” at factor {self.factor:g}, by {mapper}, on {self._darkroom.title}.{ignored}"
+        what = f"“{self.prompt}” at factor {self.factor:g}"
+        return f"{what}, by {mapper}, on {self._darkroom.title}.{ignored}"
 
     def norms(self) -> dict[str, dict[str, Any]]:
         """L1, L2 and the change in each row, for baseline and masked."""

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
-from numbers import Integral, Real
+from numbers import Real
 
 import torch
 from torch import Tensor
@@ -26,8 +26,8 @@ _SPAN = re.compile(r"([0-9]{1,2})(?:[-–]([0-9]{1,2}))?")
 
 def parse_layers(layers: str | Iterable[int | str]) -> Rows:
     """The sorted rows of "coarse,fine", "4-7", "medium, 9" or a list of names and rows."""
-    if isinstance(layers, Integral):
-        layers = str(layers)
+    if not isinstance(layers, Iterable):
+        layers = repr(layers) if layers is not None else ""
     if not isinstance(layers, str):
         layers = ",".join(map(str, layers)) or "none"
     joined = re.sub(r"\s*([-–])\s*", r"\1", layers.lower())

@@ -26,7 +26,8 @@ _REMOVAL = (
     r"without|remov(?:e|ing)|delete|erase|take (?:off|away|out)|get rid of|shave(?: off)?|lose"
 )
 _NEGATION = re.compile(
-    rf"(?:(?P<verb>{_REMOVAL})|no more|no|not|non|less|fewer|reduce|stop|never|do(?:es)?n'?t)\b[ -]*"
+    rf"(?:(?P<verb>{_REMOVAL})|no more|no|not|non|less|fewer|reduce|stop"
+    r"|never|do(?:es)?n'?t)\b[ -]*"
 )
 _TRAILING_NEGATION = re.compile(
     r"(?:^take (.+) (?:off|away|out)|(.+) (?:off|removed|gone)|^(\w{4,})less)$"

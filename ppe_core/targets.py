@@ -36,7 +36,7 @@ class Target:
 
     @cached_property
     def about_faces(self) -> "Target":
-        """The terms that CLIP relates to a face. Any other would give a confident, arbitrary edit."""
+        """The terms that CLIP relates to a face. Any other would give an arbitrary edit."""
         attributes = functional.normalize(self.vocabulary.embeddings - self.vocabulary.neutral)
         aims = functional.normalize(self.phrases - self.vocabulary.neutral)
         nearness = (aims @ attributes.T).amax(dim=1)
@@ -44,7 +44,7 @@ class Target:
         related = (nearness >= NEAR) | ((nearness >= LESS_NEAR) & (spread >= MUCH_SPREAD))
         if not related.any():
             raise InputError(
-                f"CLIP relates “{self.prompt[0].phrase[:60]}” to nothing that this generator's faces "
+                f"CLIP relates “{self.prompt[0].phrase[:60]}” to nothing that these faces "
                 "can show. It reads English: try 'with bangs', 'a smile' or 'blond hair'."
             )
         if related.all():

@@ -31,7 +31,6 @@ EXAMPLES = (
     "glasses",
     "older",
     "curly hair",
-    "no glasses",
 )
 
 # Resolves only for the last key press, so a prompt is drawn when the typing pauses.

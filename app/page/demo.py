@@ -42,9 +42,9 @@ def create_demo(studio: Studio) -> gr.Blocks:
         with gr.Tabs():
             with gr.Tab("Edit"):
                 edit = EditTab(studio, demo, generator)
-            with gr.Tab("Compare over faces"):
+            with gr.Tab("Compare over faces", render_children=True):
                 CompareTab(studio, edit)
-            with gr.Tab("Train a mapper"):
+            with gr.Tab("Train a mapper", render_children=True):
                 TrainTab(studio, generator, edit.controls)
 
         def switch(wanted: str, current: str) -> Updates:

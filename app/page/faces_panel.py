@@ -61,7 +61,7 @@ class FacesPanel:
         upload.upload(reporting(self._open_upload), upload, self.opened, **_ON_GALLERY)
         self._generated.select(_pick_seed, None, self.choice, **INSTANTLY)
         self._listed.select(_pick_listed, self.file, self.choice, **INSTANTLY)
-        seed.input(_type_seed, seed, self.choice, **INSTANTLY)
+        seed.change(_type_seed, seed, self.choice, **INSTANTLY)
         back.click(None, self._page, self._page, js="page => Math.max(1, page - 1)")
         forward.click(None, self._page, self._page, js="page => page + 1")
         generator.change(self._generated_tiles, generator, self._generated, **_ON_GALLERY)
@@ -75,7 +75,7 @@ class FacesPanel:
 
     def _generated_tiles(self, generator: str) -> str:
         thumbnails = {s: self._studio.thumbnail(generator, FaceChoice(s)) for s in GALLERY_SEEDS}
-        return views.tiles(thumbnails, "Seed")
+        return views.tiles(thumbnails, "Seed", "seed ")
 
     def open_celeba_hq(self) -> Updates:
         return self._open(obtain_celeba_hq(views.progress_bar()))
@@ -104,14 +104,14 @@ class FacesPanel:
         indices = range(len(faces))[(shown - 1) * PAGE_SIZE : shown * PAGE_SIZE]
         thumbnails: dict[int, str | None] = dict.fromkeys(indices)
         yield {
-            self._listed: views.tiles(thumbnails, "Face"),
+            self._listed: views.tiles(thumbnails, "Face", f"{faces.name}:"),
             self._paging: gr.Row(visible=pages > 1),
             self._page: gr.skip() if shown == page else shown,
             self._note: views.note(f"{faces.name}: {len(faces):,} faces, page {shown} of {pages}"),
         }
         for index in indices:
             thumbnails[index] = self._studio.thumbnail(generator, FaceChoice(index, path))
-            yield {self._listed: views.tiles(thumbnails, "Face")}
+            yield {self._listed: views.tiles(thumbnails, "Face", f"{faces.name}:")}
 
 
 def _pick_seed(event: gr.EventData) -> FaceChoice:

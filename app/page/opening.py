@@ -6,7 +6,6 @@ from app.page.studio import Studio, open_faces
 from ppe_core import DownloadError, Editor, InputError
 from ppe_core.files import sources
 from ppe_core.files.latents import locate_latents
-from ppe_core.generators.spaces import FFHQ
 from ppe_core.hardware import pick_device
 from ppe_core.progress import Progress
 
@@ -32,7 +31,7 @@ def open_studio(
         notice = f"{error} The page uses MobileStyleGAN meanwhile."
 
     path: Path | None = None
-    paper_setup = editor.generator.name == "StyleGAN2" and editor.space == FFHQ
+    paper_setup = editor.title == "StyleGAN2"
     if latents or (
         paper_setup and (on_gpu or generator == "stylegan2" or sources.CELEBA_HQ.find())
     ):

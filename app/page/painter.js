@@ -32,7 +32,7 @@ const stroke = (event) => {
   });
   context.beginPath();
   context.moveTo(...(last ?? point));
-  context.lineTo(...point);
+  context.lineTo(point[0] + 0.01, point[1]); // A line of no length would leave no dot.
   context.stroke();
   last = point;
 };

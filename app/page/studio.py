@@ -47,7 +47,7 @@ class Studio:
         self.notice = notice
         self.generators = {"mobile": "MobileStyleGAN", "stylegan2": "StyleGAN2"}
         self.first = "stylegan2" if editor.generator.name == "StyleGAN2" else "mobile"
-        if editor.space != FFHQ:
+        if editor.title not in self.generators.values() and editor.space != FFHQ:
             self.first = "custom"
             self.generators["custom"] = editor.title
         self._editors = {self.first: editor}

@@ -25,7 +25,8 @@ PICTURES = ("original", "baseline", "masked", "focused")
 Updates = dict[Any, Any]
 
 PRIVATE: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
-INSTANTLY: dict[str, Any] = {**PRIVATE, "queue": False, "trigger_mode": "always_last"}
+INSTANTLY: dict[str, Any] = {**PRIVATE, "concurrency_id": "controls", "trigger_mode": "always_last"}
+"""Work with no model in it. It is still queued, as only then does a State report its change."""
 ON_MODEL: dict[str, Any] = {**PRIVATE, "concurrency_id": "model", "trigger_mode": "always_last"}
 """Short work. One at a time, as one call already uses every core."""
 LONG_JOB: dict[str, Any] = {**PRIVATE, "concurrency_id": "long", "show_progress": "full"}
@@ -120,9 +121,10 @@ def gallery(value: str, name: str) -> gr.HTML:
     return gr.HTML(value, js_on_load=_script("gallery"), elem_id=name)
 
 
-def tiles(thumbnails: Mapping[int, str | None], noun: str) -> str:
+def tiles(thumbnails: Mapping[int, str | None], noun: str, prefix: str) -> str:
+    """A face's name is `prefix` and its index."""
     buttons = "".join(
-        f'<button value="{index}" title="{noun} {index}" aria-label="{noun} {index}">'
+        f'<button value="{index}" title="{escape(prefix)}{index}" aria-label="{noun} {index}">'
         + (f'<img src="{source}" alt="">' if source else "")
         + "</button>"
         for index, source in thumbnails.items()

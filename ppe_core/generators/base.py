@@ -96,10 +96,6 @@ class Generator(ABC):
         ws = torch.cat([self.map(gaussian(seed, 1)) for seed in seeds])
         return self.mean_w.lerp(ws, truncation)[:, None].repeat(1, ROWS, 1)
 
-    def _kernel(self, weight: Tensor) -> Tensor:
-        """A convolution's weight as the device runs it fastest."""
-        return weight.to(self.device, self.dtype, memory_format=torch.channels_last)
-
 
 def gaussian(seed: int, count: int) -> Tensor:
     """(count, 512) noise. RandomState's stream never changes, and NVIDIA's seeds use it too."""

@@ -14,6 +14,8 @@ from ppe_core.generators.preview import PreviewHead
 
 BLOCKS = 7
 TRUNK_BLOCKS = 4
+# Rounding in the first blocks moves whole edges, and they cost little in float32.
+EXACT_BLOCKS = 3
 MAPPING_LAYERS = 8
 HEAD_ROW = 17
 
@@ -64,7 +66,10 @@ class _Block:
         first, second = self.first.styled(latent), self.second.styled(latent)
 
         def run(x: Tensor, top: int) -> Tensor:
-            return second(first(functional.conv_transpose2d(x, haar, stride=2), 2 * top), 2 * top)
+            return second(
+                first(functional.conv_transpose2d(x.to(haar.dtype), haar, stride=2), 2 * top),
+                2 * top,
+            )
 
         return run
 
@@ -91,8 +96,8 @@ class MobileStyleGAN(Generator):
         ]
         self._constant = tensors["input.input"].to(device)
         self._stem_style = self._style(tensors, "conv1.conv", taps=9)
-        self._stem = self._kernel(tensors["conv1.weight"])
-        self._stem_offset = (tensors["conv1.noise"] + tensors["conv1.bias"]).to(device, dtype)
+        self._stem = tensors["conv1.weight"].to(device, memory_format=torch.channels_last)
+        self._stem_offset = (tensors["conv1.noise"] + tensors["conv1.bias"]).to(device)
         self._blocks = [self._block(tensors, index) for index in range(BLOCKS)]
 
         # The head's inverse Haar transform is linear, so it is folded into the head's weights.
@@ -110,25 +115,26 @@ class MobileStyleGAN(Generator):
         # A block holds the wavelets of a picture twice its size, so it runs one level ahead of
         # StyleGAN2's. Only with these rows do bangs fall in 4-7, as they do in the paper.
         up_row = 2 * index + 3 if index else 2
+        dtype = torch.float32 if index < EXACT_BLOCKS else self.dtype
         style = self._style(tensors, f"layers.{index}.up", taps=None)
         haar = inverse_haar(len(style[0])).to(self.device, memory_format=torch.channels_last)
-        first = self._layer(tensors, f"layers.{index}.conv1", 2 * index + 3)
-        second = self._layer(tensors, f"layers.{index}.conv2", 2 * index + 4)
+        first = self._layer(tensors, f"layers.{index}.conv1", 2 * index + 3, dtype)
+        second = self._layer(tensors, f"layers.{index}.conv2", 2 * index + 4, dtype)
         return _Block(up_row, style, haar, first, second)
 
-    def _layer(self, tensors: Tensors, name: str, row: int) -> _Layer:
+    def _layer(self, tensors: Tensors, name: str, row: int, dtype: torch.dtype) -> _Layer:
         return _Layer(
             row,
             self._style(tensors, f"{name}.conv", taps=9),
             tensors[f"{name}.conv.weight_dw"].flatten(1, 2).to(self.device),
-            self._kernel(tensors[f"{name}.weight"]),
-            tensors[f"{name}.bias"].flatten().to(self.device, self.dtype),
-            tensors[f"{name}.noise"].to(self.device, self.dtype),
+            tensors[f"{name}.weight"].to(self.device, dtype, memory_format=torch.channels_last),
+            tensors[f"{name}.bias"].flatten().to(self.device, dtype),
+            tensors[f"{name}.noise"].to(self.device, dtype),
         )
 
     def trunk(self, latent: Tensor, tap: Tap = untouched) -> Tensor:
         stem_style = functional.linear(latent[:2].mean(dim=0), *self._stem_style)
-        x = self._kernel(self._constant * stem_style.view(1, -1, 1, 1))
+        x = self._constant * stem_style.view(1, -1, 1, 1)
         x = functional.conv2d(x, self._stem, padding=1) + self._stem_offset
         x = functional.leaky_relu(x, LEAK)
         for block in self._blocks[:TRUNK_BLOCKS]:

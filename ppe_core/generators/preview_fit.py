@@ -15,8 +15,6 @@ BATCH = 32
 POOL = 1024
 FRESH_PER_STEP = 2
 RATE = 2e-3
-# Eyes and lips are few pixels, but many prompts are about them: top, bottom, left, right, weight.
-EMPHASIS = ((112, 132, 82, 112, 20.0), (112, 132, 144, 174, 20.0), (172, 208, 96, 160, 5.0))
 
 
 def varied_latent(generator: Generator, random: torch.Generator) -> Tensor:
@@ -45,9 +43,6 @@ def fit_preview(
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
         head = PreviewHead().to(generator.device)
-    emphasis = torch.ones(PREVIEW_SIZE, PREVIEW_SIZE, device=generator.device)
-    for top, bottom, left, right, weight in EMPHASIS:
-        emphasis[top:bottom, left:right] = weight
     pool = [example() for _ in range(min(POOL, steps))]
     optimizer = torch.optim.AdamW(head.parameters(), RATE, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, RATE, steps, pct_start=0.05)
@@ -56,11 +51,10 @@ def fit_preview(
         batch = [pool[i] for i in torch.randperm(len(pool), generator=random)[:BATCH].tolist()]
         features, latents, targets = map(torch.cat, zip(*batch, strict=True))
         error = head(features, latents) - targets
-        # Edges and hues each get a term, as a pixel loss alone would blur and grey them.
-        hue = error - error.mean(dim=1, keepdim=True)
+        # The second term keeps edges, which a pixel loss alone would blur.
         detail = error - functional.avg_pool2d(error, 3, stride=1, padding=1)
         optimizer.zero_grad()
-        (emphasis * (error.abs() + 2 * detail.abs() + 2 * hue.abs())).mean().backward()
+        (error.abs().mean() + 2 * detail.abs().mean()).backward()
         torch.nn.utils.clip_grad_norm_(head.parameters(), 1.0)
         optimizer.step()
         schedule.step()

@@ -1,5 +1,7 @@
 """Which generators share a W space, and which latents a generator can draw."""
 
+import math
+
 import torch
 from torch import Tensor
 
@@ -10,7 +12,7 @@ from ppe_core.generators.mobile import MobileStyleGAN
 
 FFHQ = "ffhq-config-f"
 MIN_LIKENESS = 35.0
-MAX_ROW_SCATTER = 1.7
+MAX_ROW_SCATTER = 1.6
 
 # config-f's faces for three seeds, untruncated, averaged to 4x4 RGB. Its weights come in many
 # files, and a fine-tuned copy keeps the mapping network, so it is known by what it draws.
@@ -41,15 +43,16 @@ def likeness_to_config_f(generator: Generator) -> float:
 
 
 def row_scatter(generator: Generator, latent: Tensor) -> float:
-    """How far neighbouring rows differ in the directions where W hardly varies.
+    """How far the rows scatter, each its own way, in the directions where W hardly varies.
 
-    A plain face gives 0, and a mix of any faces about 1. An edit moves whole groups of rows
-    alike, so it adds little. e4e places each row by itself, off W, and gives over 2.
+    A plain face gives 0, and a mix of any faces up to 1.2. e4e places each row by itself, off W,
+    and gives 2 or more. Edits move whole groups of rows alike, so the strongest few patterns,
+    which would be theirs, are passed over.
     """
     axes, spreads = generator.principal_axes
-    rare = slice(len(spreads) // 2, None)
-    steps = (latent[:10].diff(dim=0) @ axes[:, rare]) / spreads[rare]
-    return float((steps.square().mean(dim=1) / 2).sqrt().median())
+    rare = len(spreads) // 2
+    rows = latent[:12] @ axes[:, rare:] / spreads[rare:]
+    return float(torch.linalg.svdvals(rows - rows.mean(dim=0))[5]) / math.sqrt(rare)
 
 
 def require_drawable(generator: Generator, space: str, face: Face) -> None:

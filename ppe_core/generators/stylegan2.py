@@ -120,6 +120,9 @@ class StyleGAN2(Generator):
             for i in range(levels)
         ]
 
+    def _kernel(self, weight: Tensor) -> Tensor:
+        return weight.to(self.device, self.dtype, memory_format=torch.channels_last)
+
     def _modulated(self, tensors: Tensors, name: str) -> tuple[Linear, Tensor]:
         style = tensors[f"{name}.conv.modulation.weight"] / math.sqrt(WIDTH)
         offset = tensors[f"{name}.conv.modulation.bias"]

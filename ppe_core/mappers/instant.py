@@ -5,7 +5,7 @@ flat: nothing near a child's face leads to a beard. A second search fits it to t
 """
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 
 import torch
@@ -27,15 +27,18 @@ OWN_STRIDE = 0.15
 STRETCHES = torch.linspace(0, 2, 21)
 ENOUGH = 0.8
 
-# What a change costs, against one standard deviation of the prompt left unreached.
+# The terms of the cost. A miss, like drift, is in standard deviations over the corpus.
 MISS_COST = 2.5
 SIZE_COST = 0.01
 DRIFT_COST = 1.0
 ANCHOR_COST = 0.3
 PIXEL_COST = 0.7
-HUE_COST = 1.5
+HUE_COST = 0.7
 STRAYING_COST = 0.05
+# For each group, how far steps follow W's own spread: 0 treats all directions alike, which keeps
+# edits local. The fine rows need more, or they drift into colours that no face has.
 POWER = (0.25, 0.25, 0.8)
+# The gain that is asked for at factor 3, in standard deviations.
 LEAST, MOST = 2.0, 5.0
 
 
@@ -61,7 +64,7 @@ class InstantMapper:
         self._directions: Memo[Tensor] = Memo(64)
 
     def direction(self, latents: Tensor) -> Tensor:
-        return torch.stack([self._directions.get((w,), lambda w=w: self._fit(w)) for w in latents])  # type: ignore[misc]
+        return torch.stack([self._directions.get((w,), partial(self._fit, w)) for w in latents])
 
     @cached_property
     def rows(self) -> Rows:
@@ -168,7 +171,7 @@ def _soft_abs(values: Tensor, corner: float) -> Tensor:
 
 
 def _descend(cost: Callable[[Tensor], Tensor], start: Tensor, stride: float) -> Tensor:
-    """Steps of a set, shrinking length, so that every prompt takes the same time and stays bounded."""
+    """Steps of a set, shrinking length, so that no prompt can run far."""
     position, momentum = start, torch.zeros_like(start)
     for step in range(STEPS):
         momentum = 0.7 * momentum + functional.normalize(

@@ -60,8 +60,9 @@ class LevelsMapper:
         identity = f"{losses['identity']:.4f}" if self.training["identity_weight"] else "off"
         return (
             f"Trained “{self.prompt}” for {self.training['steps']} steps, to a gain of "
-            f"{losses['gain']:.3f}. Losses: CLIP {losses['clip']:.4f}, latent {losses['latent']:.4f}, "
-            f"entanglement {losses['entanglement']:.6f}, identity term {identity}."
+            f"{losses['gain']:.3f}. Losses: CLIP {losses['clip']:.4f}, "
+            f"latent {losses['latent']:.4f}, entanglement {losses['entanglement']:.6f}, "
+            f"identity term {identity}."
         )
 
     @torch.no_grad()

@@ -44,7 +44,7 @@ def choose_trained(
     if choice == "instant":
         return None
     if choice is None:
-        # Only one trained on this very generator is sure to be better. Published ones are config-f's.
+        # Only one trained on this very generator is a safe choice. Published ones are config-f's.
         published_fits = isinstance(generator, StyleGAN2) and space == FFHQ
         fits = {generator.fingerprint, *([None] if published_fits else [])}
         mappers = (open_mapper(path) for path, its in find_mappers().items() if its == prompt)

@@ -22,7 +22,7 @@ _RATE = 2e-3
 
 
 class Surrogate(nn.Module):
-    """Centred (N, 3, 512) group latents to (N, 512 + 192): an embedding, then picture components."""
+    """Centred (N, 3, 512) latents to (N, 512 + 192): an embedding, then picture components."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -125,7 +126,7 @@ def _search(
 def next_factor(points: Iterable[tuple[float, float]], wanted: float) -> float:
     """Where the line through the (factor, gain) points first reaches `wanted`, within the limit."""
     ordered = sorted(points, key=lambda point: abs(point[0]))
-    for (low, low_gain), (high, high_gain) in zip(ordered, ordered[1:], strict=False):
+    for (low, low_gain), (high, high_gain) in pairwise(ordered):
         if low_gain < wanted <= high_gain:
             return low + (high - low) * (wanted - low_gain) / (high_gain - low_gain)
     factor, gain = ordered[-1]

@@ -112,7 +112,7 @@ def mean(values: Tensor) -> Tensor:
 
 
 def estimate(statistic: Callable[..., Tensor], *per_face: Tensor) -> Estimate:
-    """A percentile bootstrap over faces. The columns are resampled together, so pairs stay paired."""
+    """A percentile bootstrap over faces. All columns are resampled together."""
     count = len(per_face[0])
     picks = torch.randint(count, (RESAMPLES, count), generator=torch.Generator().manual_seed(0))
     resampled = statistic(*(values[picks] for values in per_face)).sort().values

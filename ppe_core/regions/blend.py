@@ -5,7 +5,6 @@ The later layers then paint over the join, so hair and skin meet without a seam.
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from ppe_core.generators.base import Generator, resize, to_pixels
 
@@ -13,26 +12,32 @@ FIRST_BLENDED_SIZE = 32
 
 
 @torch.no_grad()
-def draw_blend(
-    generator: Generator, original: Tensor, edited: Tensor, region: Tensor, before: Tensor
-) -> Tensor:
-    """uint8 (size, size, 3). `before` is the original's picture, kept exactly where `region` is 0."""
-    device, kept = generator.device, []
-    mask = region.to(device)[None, None]
+def features_of(generator: Generator, latent: Tensor) -> list[Tensor]:
+    """The features after each level, as `draw_blend` needs them of the original."""
+    kept = []
 
     def record(features: Tensor) -> Tensor:
         kept.append(features)
         return features
 
-    generator.synthesize_one(original.to(device), record)
+    generator.synthesize_one(latent.to(generator.device), record)
+    return kept
+
+
+@torch.no_grad()
+def draw_blend(
+    generator: Generator, original: list[Tensor], edited: Tensor, region: Tensor, before: Tensor
+) -> Tensor:
+    """uint8 (size, size, 3). `before`, the original's picture, stays where `region` is 0."""
+    mask, levels = region.to(generator.device)[None, None], iter(original)
 
     def mix(features: Tensor) -> Tensor:
-        unedited, size = kept.pop(0), features.shape[-1]
+        unedited, size = next(levels), features.shape[-1]
         if size < FIRST_BLENDED_SIZE:
             return features
-        return unedited.lerp_(features, resize(mask, size).to(features.dtype))
+        return features.lerp_(unedited, 1 - resize(mask, size).to(features.dtype))
 
-    after = to_pixels(generator.synthesize_one(edited.to(device), mix).float())[0].cpu()
+    after = to_pixels(generator.synthesize_one(edited.to(generator.device), mix).float())[0]
     # The last layers' styles reach the whole picture, so the pixels are mixed as well.
-    weight = functional.interpolate(region[None, None], generator.size, mode="bilinear")[0, 0]
-    return before.float().lerp_(after.float(), weight[..., None]).round_().byte()
+    weight = resize(mask, generator.size)[0, 0, :, :, None]
+    return before.to(after.device).float().lerp_(after.float(), weight).round_().byte().cpu()

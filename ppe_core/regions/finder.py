@@ -32,15 +32,15 @@ UNDER_HAIR = ("forehead", "ears", "neck", "clothes")
 
 @torch.no_grad()
 def choose_parts(
-    clip: Clip, before: Tensor, after: Tensor, labels: Tensor, target: Target, sign: int
+    clip: Clip, before: Tensor, after: Tensor, labels: Tensor, target: Target
 ) -> tuple[str, ...]:
-    """From two (1, 3, 256, 256) pictures, and their (2, 64, 64) labels. `sign` is the factor's."""
+    """From two (1, 3, 256, 256) pictures, and their (2, 64, 64) labels."""
     if torch.equal(before, after):
         return ()
     alone = torch.stack([_covered([name], labels) for name in NAMES])
     masks = torch.cat([alone, 1 - alone, torch.zeros_like(alone[:1]), torch.ones_like(alone[:1])])
     blends = before.lerp(after, resize(_blurred(masks)[:, None], before.shape[-1]))
-    scores = clip.embed_images(blends).cpu() @ (sign * target.aims).T
+    scores = clip.embed_images(blends).cpu() @ target.aims.T
     added, removed, (none, whole) = scores.split([len(NAMES), len(NAMES), 2])
     worth = ((added - none) + (whole - removed)).clamp(min=0) * _named(clip, target.phrases)
     shares = worth / worth.sum(dim=0).clamp(min=1e-9)
@@ -52,7 +52,7 @@ def choose_parts(
 
 
 def _named(clip: Clip, phrases: Tensor) -> Tensor:
-    """(parts, terms): over 1 where a phrase is about the part. Else a blue shirt helps "blue eyes"."""
+    """(parts, terms): over 1 where a phrase is about the part, as "blue eyes" is."""
     names = _embedded_names(clip)
     centre = names.mean(dim=0)
     kinship = functional.normalize(names - centre) @ functional.normalize(phrases - centre).T
