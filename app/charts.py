@@ -93,7 +93,15 @@ def layer_chart(norms: Report) -> go.Figure:
 def _panels_chart(title: str, results: Report, measures: Mapping[str, str]) -> go.Figure:
     traces = [
         _bars(
-            name, x=[name], y=[values[key]], texttemplate="%{y:.2~r}", textposition="outside", cliponaxis=False, constraintext="none", textangle=0, **panel(index)
+            name,
+            x=[name],
+            y=[values[key]],
+            texttemplate="%{y:.2~r}",
+            textposition="outside",
+            cliponaxis=False,
+            constraintext="none",
+            textangle=0,
+            **panel(index),
         )
         for index, key in enumerate(measures)
         for name, values in results.items()

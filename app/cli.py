@@ -95,6 +95,8 @@ def edit(
         result = editor.edit(_face(editor, face), prompt, factor, layers, mapper, region)
         result.save(out, force)
     output.print(f"{result.summary} Layers: {result.settings['layers']}. Saved in {out}")
+    if result.caution:
+        messages.print(result.caution)
 
 
 @cli.command()

@@ -75,7 +75,9 @@ def main() -> None:
             half = their_network(num_fp16_res=4, fp16_channels_last=last).to(device)
             peers[f"NVIDIA, float16{', channels-last' * last}"] = partial(their_draw, half, True)
     for batch in (1, 2) if on_gpu else (1,):
-        contenders = {name: partial(run, latents[:batch], device) for name, run in peers.items()}
+        contenders: dict[str, Callable[[], object]] = {
+            name: partial(run, latents[:batch], device) for name, run in peers.items()
+        }
         contenders["PPE Studio"] = partial(ours.draw, latents[:batch])
         print(f"\nBatch {batch}")
         print_race(race(contenders, rounds=30 if on_gpu else 7), peer="NVIDIA")

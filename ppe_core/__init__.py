@@ -7,15 +7,16 @@ from ppe_core.errors import DownloadError, InputError
 
 if TYPE_CHECKING:
     from ppe_core.editor import Editor
-    from ppe_core.edits import Edit, Picture
+    from ppe_core.edits import Edit
     from ppe_core.faces import Face, Faces
+    from ppe_core.pictures import Picture
 
 __all__ = ["DownloadError", "Edit", "Editor", "Face", "Faces", "InputError", "Picture"]
 
 _HOMES = {
     "Editor": "editor",
     "Edit": "edits",
-    "Picture": "edits",
+    "Picture": "pictures",
     "Face": "faces",
     "Faces": "faces",
 }

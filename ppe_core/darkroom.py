@@ -73,16 +73,16 @@ class Darkroom:
             before = self.picture(original).pixels
             if torch.equal(original, edited):
                 return before
-            features = self._features.get((original,), lambda: features_of(self.generator, original))
+            features = self._features.get(
+                (original,), lambda: features_of(self.generator, original)
+            )
             return draw_blend(self.generator, features, edited, region(), before)
 
         return self._pictures.get(
             (original, edited, *choice), lambda: Picture(edited, draw, self.see)
         )
 
-    def choose_parts(
-        self, original: Tensor, edited: Tensor, target: Target
-    ) -> tuple[str, ...]:
+    def choose_parts(self, original: Tensor, edited: Tensor, target: Target) -> tuple[str, ...]:
         return self._choices.get(
             (original, edited, target.prompt),
             lambda: choose_parts(self._clip(), *self._pair(original, edited), target),

@@ -157,12 +157,15 @@ class Editor:
         trained = choose_trained(mapper, asked.prompt, self.generator, self.space)
         target = asked if trained else asked.about_faces
         chosen: Mapper = trained or self._instant(target)
+        direction = chosen.direction(latent[None])[0]
+        if not direction.isfinite().all():
+            raise InputError(f"{chosen.name} gives NaN for this face. Use another mapper.")
         return Edit(
             face,
             factor,
             self._automatic_rows(target) if rows is None else rows,
             chosen.name,
-            chosen.direction(latent[None])[0],
+            direction,
             target,
             tuple(term.phrase for term in asked.prompt if term not in target.prompt),
             self.darkroom,

@@ -26,6 +26,9 @@ from ppe_core.ppe.evaluate import finite, indicator
 from ppe_core.prompts import describe
 from ppe_core.targets import Target
 
+# A rise in cosine, for each unit of factor, below which an edit cannot be seen.
+FAINT_GAIN = 0.002
+
 
 @dataclass(frozen=True, eq=False)
 class Edit:
@@ -119,6 +122,21 @@ class Edit:
         )
         what = f"“{self.prompt}” at factor {self.factor:g}"
         return f"{what}, by {mapper}, on {self._darkroom.title}.{ignored}"
+
+    @property
+    def caution(self) -> str:
+        """Empty, unless CLIP sees that the edit failed."""
+        gain = (self.masked.sight.clip - self.original.sight.clip) @ self.target.embedding
+        if (
+            self.factor < 1
+            or not self.rows
+            or gain >= FAINT_GAIN * min(self.factor, DEFAULT_FACTOR)
+        ):
+            return ""
+        return (
+            "CLIP sees little of the prompt in this edit: the face may have it already, or need "
+            "more layers, or the generator may not be able to draw it here."
+        )
 
     def norms(self) -> dict[str, dict[str, Any]]:
         """L1, L2 and the change in each row, for baseline and masked."""

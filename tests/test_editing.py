@@ -82,6 +82,17 @@ def test_prompts_do_what_they_say(editor, seed, prompt, towards, away, part):
     assert edit.scores()["focused"]["identity"] < 0.6
 
 
+def test_an_edit_that_fails_says_so(editor):
+    face = editor.sample(14)
+    assert "little of the prompt" in editor.edit(face, "glasses", layers="17").caution
+    assert not editor.edit(face, "glasses").caution
+
+
+def test_what_a_face_lacks_is_not_removed(editor):
+    absent, present = (editor.edit(editor.sample(seed), "no glasses").norms() for seed in (14, 26))
+    assert absent["baseline"]["l2"] < 0.25 * present["baseline"]["l2"]
+
+
 def test_automatic_layers_suit_the_prompt(editor):
     rows = {p: set(editor.edit(editor.sample(1), p).rows) for p in ("glasses", "red hair", "bangs")}
     assert 2 in rows["glasses"] and 12 not in rows["glasses"]
@@ -168,7 +179,11 @@ def test_saved_files_draw_the_same_pictures_again(editor, tmp_path):
     with np.load(tmp_path / "latents.npz") as arrays, Image.open(tmp_path / "focused.png") as saved:
         region = torch.from_numpy(arrays["region"])
         again = draw_blend(
-            editor.generator, features_of(editor.generator, faces[0].latent), faces[2].latent, region, edit.original.pixels
+            editor.generator,
+            features_of(editor.generator, faces[0].latent),
+            faces[2].latent,
+            region,
+            edit.original.pixels,
         )
         assert again.numpy().tobytes() == saved.tobytes()
         assert '"layers": "medium"' in saved.info["Description"]

@@ -92,6 +92,8 @@ def test_identity_is_unavailable_without_a_model(stand_in):
     result = editor.edit(editor.sample(1), "bangs").report()
     assert result["recogniser"] == "unavailable"
     assert all(scores["identity"] is None for scores in result["scores"].values())
+    requests = stand_in.requests
+    assert Editor.load().identity.get() is None and stand_in.requests == requests > 0
 
 
 def test_dlib_tells_people_apart(editor):

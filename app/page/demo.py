@@ -58,7 +58,7 @@ def create_demo(studio: Studio) -> gr.Blocks:
             switched = switch("stylegan2", current)
             if generator not in switched:
                 return switched
-            return switched | reporting_to(notice)(edit.faces.open_celeba_hq)()  # type: ignore[no-any-return]
+            return switched | reporting_to(notice)(edit.faces.open_celeba_hq)()
 
         switched = [menu, generator, notice]
         loading = {**LONG_JOB, "concurrency_id": "loading", "show_progress_on": notice}

@@ -40,7 +40,13 @@ class EditTab:
         self._painter.input(_painted, None, region, **INSTANTLY)
         settings = [generator, self.faces.choice, controls.prompt, controls.factor, controls.layers]
         settings += [controls.mapper, controls.own_mapper, region]
-        changes = [generator, self.faces.choice, controls.factor, controls.layers, region]
+        changes: list[Any] = [
+            generator,
+            self.faces.choice,
+            controls.factor,
+            controls.layers,
+            region,
+        ]
         triggers = [demo.load, controls.prompt.submit, controls.changed.change]
         drawn = [self._pictures, self._note, self.request, controls.groups, controls.rows]
         latest = [self.request, controls.factor]
@@ -53,10 +59,14 @@ class EditTab:
             **ON_MODEL,
         ).then(
             reporting(self._focus), latest, [self._pictures, self._painter, self._note], **ON_MODEL
-        ).then(reporting(self._measure), latest, [*self._charts, self._note], **ON_MODEL)
+        ).then(
+            reporting(self._measure), latest, [*self._charts, self._caution, self._note], **ON_MODEL
+        )
 
-        saver = views.saver()
-        self._download.click(self._archive, self.request, saver, **ON_MODEL)
+        self._saver = views.saver()
+        self._download.click(
+            reporting(self._archive), self.request, [self._saver, self._note], **ON_MODEL
+        )
         self._sweep_button.click(
             reporting(self._sweep),
             self.request,
@@ -76,6 +86,7 @@ class EditTab:
         with gr.Row(elem_id="status"):
             self._note = gr.HTML(elem_id="note", scale=1, min_width=200)
             self._download = gr.Button("Download all", size="sm", scale=0, min_width=120)
+        self._caution = gr.HTML(elem_id="caution")
         with gr.Row():
             with gr.Column(scale=1, min_width=280), gr.Tabs():
                 with gr.Tab("Drag to compare"):
@@ -129,7 +140,8 @@ class EditTab:
         figures += (
             [charts.drift_chart(scores), charts.effect_chart(scores)] if scores else [None, None]
         )
-        return dict(zip(self._charts, figures, strict=True))
+        updates: Updates = dict(zip(self._charts, figures, strict=True))
+        return updates | {self._caution: views.note(edit.caution)}
 
     def _archive(self, request: Request | None) -> Any:
         if request is None:
@@ -138,14 +150,14 @@ class EditTab:
         with zipfile.ZipFile(buffer, "w") as archive:
             for name, content in edit_files(self._studio.edit(request)).items():
                 archive.writestr(name, content)
-        return views.download("ppe-edit.zip", buffer.getvalue())
+        return {self._saver: views.download("ppe-edit.zip", buffer.getvalue())}
 
     def _sweep(self, request: Request | None) -> Any:
         if request is None:
             return gr.skip()
         progress = views.progress_bar()
         frames: dict[str, list[tuple[str, str]]] = {name: [] for name in charts.COLOURS}
-        scores = {}
+        scores: dict[float, Any] = {}
         for factor in SWEEP_FACTORS:
             progress("Sweeping", len(scores), len(SWEEP_FACTORS))
             edit = self._studio.edit(replace(request, factor=factor))

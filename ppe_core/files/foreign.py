@@ -41,7 +41,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "torch.storage._load_from_bytes": _storage,
     "torch._utils._rebuild_tensor_v2": torch._utils._rebuild_tensor_v2,
     "torch._utils._rebuild_parameter": lambda data, *_: data,
-    "numpy.core.multiarray._reconstruct": multiarray._reconstruct,  # type: ignore[attr-defined]
+    "numpy.core.multiarray._reconstruct": multiarray._reconstruct,
     "numpy.core.multiarray.scalar": multiarray.scalar,
     "numpy.core.numeric._frombuffer": numeric._frombuffer,  # type: ignore[attr-defined]
     "_codecs.encode": lambda text, _: codecs.latin_1_encode(text)[0],
@@ -121,6 +121,8 @@ def _diagnosis(error: Exception, start: bytes) -> str:
         return "is an HTML page, not the file that the page offers. Download it in a browser."
     if start.startswith(b"version https://git-lfs"):
         return "is a Git LFS pointer, not the file itself. Run 'git lfs pull'."
+    if start.startswith((b"\xff\xd8", b"\x89PNG", b"RIFF")) or start[4:8] == b"ftyp":
+        return "is a picture, and photos cannot be edited yet. Use a seed or a latent file."
     if "dnnlib.tflib" in str(error):
         return "is a TensorFlow network. Convert it with stylegan2-ada-pytorch's legacy.py."
     named = re.search(r"GLOBAL ([\w.]{1,80})", str(error))

@@ -19,7 +19,13 @@ SUFFIX = ".safetensors"
 SUFFIXES = (SUFFIX, ".pt", ".pth", ".pdparams")
 _PUBLISHED_LEVELS = {"course_": "coarse", "medium_": "medium", "fine_": "fine", "": "all"}
 _PUBLISHED_KEY = re.compile(r"(course_|medium_|fine_|)mapping\.mapping\.(\d)\.(weight|bias)")
-_RECORDED = ("prompt", "scale", "generator", "space", "training")
+_RECORDED: dict[str, Any] = {
+    "prompt": str,
+    "scale": float,
+    "generator": str | None,
+    "space": str | None,
+    "training": dict,
+}
 
 
 def mapper_file(mapper: LevelsMapper) -> bytes:
@@ -34,8 +40,7 @@ def mapper_filename(prompt: str) -> str:
 def read_mapper(path: Path) -> LevelsMapper:
     content = read_foreign(path)
     if path.suffix == SUFFIX:
-        header = store.read_header(path, KIND)
-        weights, details = tensors_under(content), {name: header[name] for name in _RECORDED}
+        weights, details = tensors_under(content), _recorded(path)
     else:
         weights, details = _published(content, path), {"prompt": _prompt_of(content, path)}
     levels = [level for level in LEVELS if any(key.startswith(level) for key in weights)]
@@ -44,6 +49,13 @@ def read_mapper(path: Path) -> LevelsMapper:
     }
     require_exactly(weights, shapes, path.name, "a StyleCLIP or PPE mapper")
     return LevelsMapper(path.name, weights=weights, **details)
+
+
+def _recorded(path: Path) -> dict[str, Any]:
+    header = store.read_header(path, KIND)
+    if not all(isinstance(header.get(name, ...), kind) for name, kind in _RECORDED.items()):
+        raise InputError(f"{path.name} has a damaged header. Train or download the mapper again.")
+    return {name: header[name] for name in _RECORDED}
 
 
 def _published(content: Any, path: Path) -> dict[str, Tensor]:

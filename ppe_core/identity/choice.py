@@ -1,6 +1,8 @@
 """Which recogniser to use, and doing without when ArcFace cannot be had."""
 
 import threading
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import torch
@@ -12,6 +14,8 @@ from ppe_core.identity.arcface import ArcFace, read_arcface
 from ppe_core.identity.base import Recogniser
 from ppe_core.identity.dlib_recogniser import DlibRecogniser
 from ppe_core.progress import Progress, silent
+
+RETRY_SECONDS = 24 * 3600
 
 
 class RecogniserChoice:
@@ -42,9 +46,14 @@ class RecogniserChoice:
             threading.Thread(target=self._load_arcface, args=[silent], daemon=True).start()
 
     def _load_arcface(self, progress: Progress) -> None:
-        try:
-            path = obtain(sources.ARCFACE, progress, read_arcface)
-            self._recogniser = ArcFace(read_arcface(path), self._device)
-        except DownloadError:
-            pass
+        # Offline, every command would otherwise wait for the hub to time out.
+        failure = sources.ARCFACE.cached.with_name(".arcface-failed")
+        failed_lately = failure.exists() and time.time() - failure.stat().st_mtime < RETRY_SECONDS
+        if sources.ARCFACE.find() or not failed_lately:
+            try:
+                path = obtain(sources.ARCFACE, progress, read_arcface)
+                self._recogniser = ArcFace(read_arcface(path), self._device)
+            except DownloadError:
+                with suppress(OSError):
+                    failure.touch()
         self._untried = False

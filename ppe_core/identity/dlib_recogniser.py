@@ -44,4 +44,4 @@ class DlibRecogniser:
         return torch.from_numpy(np.array(descriptors, dtype=np.float32))
 
     def distance(self, first: Tensor, second: Tensor) -> Tensor:
-        return torch.linalg.vector_norm(first - second, dim=-1)  # type: ignore[no-any-return]
+        return torch.linalg.vector_norm(first - second, dim=-1)

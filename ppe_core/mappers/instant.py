@@ -24,6 +24,8 @@ JITTER = 0.2
 STEPS = 30
 SHARED_STRIDE = 0.4
 OWN_STRIDE = 0.15
+# Past this length, the surrogate's gain still rises but the face melts.
+MAX_REACH = 8.0
 STRETCHES = torch.linspace(0, 2, 21)
 ENOUGH = 0.8
 
@@ -133,7 +135,7 @@ class InstantMapper:
     def _wanted(self, embeddings: Tensor) -> Tensor:
         """The gain to aim for. What a face does not have is not removed from it."""
         shortfall = self._goals - embeddings @ self._aims
-        removal = torch.minimum(3 * (shortfall - 0.3), shortfall + 0.5).clamp(min=1e-3)
+        removal = torch.minimum(3 * (shortfall - 0.3), shortfall + 1).clamp(min=1e-3)
         return torch.where(self._adding, shortfall.clamp(min=LEAST), removal).clamp(max=MOST)
 
     def _cost(self, faces: Tensor) -> Callable[[Tensor], Tensor]:
@@ -171,11 +173,11 @@ def _soft_abs(values: Tensor, corner: float) -> Tensor:
 
 
 def _descend(cost: Callable[[Tensor], Tensor], start: Tensor, stride: float) -> Tensor:
-    """Steps of a set, shrinking length, so that no prompt can run far."""
+    """Steps of a set, shrinking length, so that one stride suits every prompt."""
     position, momentum = start, torch.zeros_like(start)
     for step in range(STEPS):
-        momentum = 0.7 * momentum + functional.normalize(
-            torch.func.grad(cost)(position), dim=(0, 1)
-        )  # type: ignore[arg-type]
+        slope = torch.func.grad(cost)(position)
+        momentum = 0.7 * momentum + slope / slope.norm().clamp(min=1e-12)
         position = position - stride * (1 - step / STEPS) * momentum
+        position = position * (MAX_REACH / position.norm()).clamp(max=1)
     return position

@@ -70,7 +70,8 @@ class Bench:
     ) -> Trial:
         """On the first `count` faces, or on all."""
         indices = range(len(self.originals))[:count]
-        changes, scores = [], []
+        changes: list[Tensor] = []
+        scores = []
         for start in range(0, len(indices), BATCH):
             batch = indices[start : start + BATCH]
             change, pictures = zip(*(method(index, factor) for index in batch), strict=True)
@@ -113,7 +114,8 @@ def _search(
     known: tuple[float, float],
     first_guess: float | None = None,
 ) -> Trial:
-    points, trials = [(0.0, 0.0), known], []
+    points = [(0.0, 0.0), known]
+    trials: list[Trial] = []
     for _ in range(SEARCH_ROUNDS):
         factor = next_factor(points, wanted) if trials or not first_guess else first_guess
         trials.append(run(factor))

@@ -89,7 +89,7 @@ def build_hierarchy(progress: Progress = silent) -> dict[str, list[str]]:
         with torch.no_grad():
             blanks = model(**tokens).logits[tokens.input_ids == tokenizer.mask_token_id]
         best = blanks.log_softmax(dim=-1).sum(dim=0).topk(50).indices
-        words = _usable(tokenizer.convert_ids_to_tokens(best.tolist()), question.category)
+        words = _usable(list(tokenizer.convert_ids_to_tokens(best.tolist())), question.category)
         hierarchy[question.category] = [question.form.format(w) for w in words[: question.keep]]
         progress("Asking BERT", done, len(QUESTIONS))
     return hierarchy

@@ -23,10 +23,11 @@ MIN_TOTAL = 0.55
 FAINT_KINSHIP, NAMING_WEIGHT = 0.15, 5.0
 SURROUNDINGS = ("background", "clothes")
 # The region follows a change this strong, against its own strongest, a few cells past its parts.
-STRONG, MIN_STRONG = 0.35, 0.2
+STRONG, MIN_STRONG = 0.35, 0.25
 GROWTH_CELLS = 4
 # Hair is followed further where it lies over something else, or its ends would keep their colour.
 GROWTH_OVER_HAIR = 14
+SKIN_BY_HAIR = ("forehead", "cheeks", "ears")
 UNDER_HAIR = ("forehead", "ears", "neck", "clothes")
 
 
@@ -71,23 +72,29 @@ def region_of(parts: Sequence[str], before: Tensor, after: Tensor, labels: Tenso
         return region[0]
     change = resize((after - before).abs().amax(dim=1, keepdim=True), GRID)[0]
     strong = change >= max(MIN_STRONG, STRONG * float(change[region > 0].quantile(0.9)))
+    # The hair's label spills onto the skin. Its rim is left out, and grows back where it changes.
+    skin = _covered([part for part in SKIN_BY_HAIR if part not in parts], labels, both=True)[None]
+    if "hair" in parts:
+        region = region * (1 - _widened(_widened(skin)))
     for cell in range(GROWTH_OVER_HAIR if "hair" in parts else GROWTH_CELLS):
         if cell == GROWTH_CELLS:
             strong &= _covered(UNDER_HAIR, labels) > 0
         region = torch.where(strong, _widened(region), region)
-    # A margin on the skin hides the join. On the background it would show as a halo.
+    # A margin hides a join across skin. Round the hair or on the background it would be a halo.
+    margin = _widened(_covered([part for part in parts if part != "hair"], labels)[None])
     background = (labels == NAMES.index("background")).all(dim=0)
-    return _blurred(torch.where(background, region, _widened(region)))[0]
+    return _blurred(torch.maximum(region, margin * ~background))[0]
 
 
 def _widened(masks: Tensor) -> Tensor:
     return functional.max_pool2d(masks, 3, stride=1, padding=1)
 
 
-def _covered(parts: Sequence[str], labels: Tensor) -> Tensor:
+def _covered(parts: Sequence[str], labels: Tensor, both: bool = False) -> Tensor:
     """Where the parts are before the edit or after it: bangs need the place they grow into."""
     indices = torch.tensor([NAMES.index(name) for name in parts], dtype=torch.long)
-    return torch.isin(labels, indices).any(dim=0).float()
+    inside = torch.isin(labels, indices)
+    return (inside.all(dim=0) if both else inside.any(dim=0)).float()
 
 
 def _blurred(masks: Tensor) -> Tensor:

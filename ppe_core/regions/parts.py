@@ -90,11 +90,13 @@ def find_parts(generator: Generator) -> Parts:
 @torch.no_grad()
 def fit_parts(generator: Generator) -> Tensor:
     """`Parts.weight`, by ridge regression with each part counting alike."""
-    examples, labels = [], []
+    examples: list[Tensor] = []
+    labels = []
     for latent in generator.sample(range(FIRST_SEED, FIRST_SEED + FACES)):
         colours = resize(generator.preview(latent[None]), GRID)[0].cpu()
         known = _known_places(colours).flatten()
         places = (known >= 0).nonzero()[:, 0]
+        # Neighbours say the same, so every other one will do.
         places = places[len(examples) % 2 :: 2]
         levels = [
             resize(level, GRID)[0].flatten(1).T[places] for level in _levels(generator, latent)
