@@ -55,8 +55,9 @@ class Darkroom:
         return see(images, self._clip(), self._identity.get())
 
     def picture(self, latent: Tensor) -> Picture:
+        # A picture measured while the recogniser was still loading lacks its identity.
         return self._pictures.get(
-            (latent,),
+            (latent, self._identity.loading),
             lambda: Picture(latent, lambda: self.generator.draw(latent[None])[0], self.see),
         )
 
@@ -79,7 +80,8 @@ class Darkroom:
             return draw_blend(self.generator, features, edited, region(), before)
 
         return self._pictures.get(
-            (original, edited, *choice), lambda: Picture(edited, draw, self.see)
+            (original, edited, self._identity.loading, *choice),
+            lambda: Picture(edited, draw, self.see),
         )
 
     def choose_parts(self, original: Tensor, edited: Tensor, target: Target) -> tuple[str, ...]:

@@ -76,6 +76,10 @@ def test_arcface_matches_the_reference(arcface_file):
     arcface.embed(image)[0, 0].backward()
     rows, columns = image.grad[0].abs().sum(dim=0).nonzero().T
     assert [rows.min(), rows.max(), columns.min(), columns.max()] == [35, 222, 32, 219]
+    image = seeded.draw("face", (1, 3, 256, 256))
+    pooled = torch.nn.functional.adaptive_avg_pool2d(image[:, :, 35:223, 32:220], 112)
+    expected = torch.nn.functional.normalize(arcface.network(pooled))
+    assert seeded.relative_error(arcface.embed(image), expected) < 1e-4
 
 
 def test_arcface_from_the_hub_enters_the_loss(stand_in, arcface_file):

@@ -12,7 +12,7 @@ from ppe_core.files.strict import require_exactly, tensors_under
 from ppe_core.generators.base import resize
 
 _STAGES = ((64, 3), (128, 4), (256, 14), (512, 3))
-_INPUT_SIZE = 112
+_CROP_SIZE, _INPUT_SIZE = 188, 112
 
 
 class _SqueezeExcite(nn.Module):
@@ -86,10 +86,14 @@ class ArcFace:
         for key, tensor in self.network.state_dict().items():
             tensor.copy_(tensors[key])
         self._device = device
+        # Average pooling as a matrix, since MPS pools only by whole ratios.
+        self._pooling = functional.adaptive_avg_pool1d(torch.eye(_CROP_SIZE), _INPUT_SIZE).to(
+            device
+        )
 
     def embed(self, images: Tensor) -> Tensor:
         face = resize(images.to(self._device), 256)[:, :, 35:223, 32:220]
-        return functional.normalize(self.network(functional.adaptive_avg_pool2d(face, _INPUT_SIZE)))
+        return functional.normalize(self.network(self._pooling.T @ face @ self._pooling))
 
     def distance(self, first: Tensor, second: Tensor) -> Tensor:
         return 1 - (first * second).sum(dim=-1)

@@ -29,6 +29,7 @@ class RecogniserChoice:
         self._progress = progress
         self._untried = name == "arcface"
         self._recogniser: Recogniser | None = None
+        self.loading = False
         if name == "dlib":
             self._recogniser = DlibRecogniser()
         elif name not in ("arcface", "none"):
@@ -42,7 +43,7 @@ class RecogniserChoice:
     def load_in_background(self) -> None:
         """Until it has loaded, `get` gives None rather than waiting."""
         if self._untried:
-            self._untried = False
+            self._untried, self.loading = False, True
             threading.Thread(target=self._load_arcface, args=[silent], daemon=True).start()
 
     def _load_arcface(self, progress: Progress) -> None:
@@ -56,4 +57,4 @@ class RecogniserChoice:
             except DownloadError:
                 with suppress(OSError):
                     failure.touch()
-        self._untried = False
+        self._untried = self.loading = False
