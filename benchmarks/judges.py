@@ -16,7 +16,6 @@ from ppe_core.ppe.hierarchy import shipped_hierarchy
 from ppe_core.ppe.predict import Vocabulary
 from ppe_core.prompts import embed_phrases
 
-# None of these faces was looked at while the method was made.
 POOL_SEEDS = range(10_000, 10_256)
 FACES = 24
 _PEOPLE = ("a man", "a woman", "a little boy", "a little girl", "a baby")

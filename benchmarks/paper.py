@@ -53,7 +53,10 @@ say anything about the picture.
 
 ## The four methods
 
-StyleCLIP is the same training with no entanglement loss. Gain and drift are measured by the CLIP
+StyleCLIP is the same training with no entanglement loss. When the identity term is off too, little
+holds the face in place, so it fares worse than a published StyleCLIP mapper would.
+
+Gain and drift are measured by the CLIP
 that the mappers were trained against, and drift on the anchors that PPE's loss holds still:
 {anchors}.
 

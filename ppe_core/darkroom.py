@@ -14,7 +14,8 @@ from ppe_core.memo import Memo
 from ppe_core.pictures import Picture, from_pixels
 from ppe_core.ppe.evaluate import Sight, see
 from ppe_core.regions.blend import draw_blend, features_of
-from ppe_core.regions.finder import choose_parts, region_of
+from ppe_core.regions.finder import choose_parts
+from ppe_core.regions.outline import region_of
 from ppe_core.regions.parts import Parts, find_parts
 from ppe_core.targets import Target
 
@@ -90,9 +91,12 @@ class Darkroom:
             lambda: choose_parts(self._clip(), *self._pair(original, edited), target),
         )
 
-    def region(self, parts: tuple[str, ...], original: Tensor, edited: Tensor) -> Tensor:
+    def region(
+        self, parts: tuple[str, ...], original: Tensor, edited: Tensor, removal: bool
+    ) -> Tensor:
         return self._regions.get(
-            (parts, original, edited), lambda: region_of(parts, *self._pair(original, edited))
+            (parts, original, edited, removal),
+            lambda: region_of(parts, *self._pair(original, edited), removal),
         )
 
     def _pair(self, *latents: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -79,7 +79,10 @@ class Edit:
         """(64, 64) from 0 to 1: where the focused picture may differ from the original."""
         if self._own_region is not None:
             return self._own_region
-        return self._darkroom.region(self.parts, self.face.latent, self.masked.latent).clone()
+        removal = any(term.sign * self.factor < 0 for term in self.target.prompt)
+        return self._darkroom.region(
+            self.parts, self.face.latent, self.masked.latent, removal
+        ).clone()
 
     @cached_property
     def parts(self) -> tuple[str, ...]:

@@ -108,6 +108,17 @@ def test_focused_leaves_the_rest_exactly(editor):
     assert changed(edit, "focused")[44:52, 26:38].mean() > 10
 
 
+def test_a_removal_leaves_no_scraps(editor):
+    edit = editor.edit(editor.sample(26), "no glasses")
+    frames = changed(edit, "masked")[26:38, 16:48] > 30
+    assert frames.any() and edit.region_mask[26:38, 16:48][frames].min() > 0.9
+    assert changed(edit, "focused")[52:].max() == 0
+
+
+def test_a_receding_hairline_takes_the_forehead_along(editor):
+    assert {"hair", "forehead"} <= set(editor.edit(editor.sample(14), "bald").parts)
+
+
 def test_a_whole_region_gives_the_masked_picture(editor):
     edit = editor.edit(editor.sample(14), "a beard")
     latents = features_of(editor.generator, edit.original.latent), edit.masked.latent

@@ -135,7 +135,7 @@ class InstantMapper:
     def _wanted(self, embeddings: Tensor) -> Tensor:
         """The gain to aim for. What a face does not have is not removed from it."""
         shortfall = self._goals - embeddings @ self._aims
-        removal = torch.minimum(3 * (shortfall - 0.3), shortfall + 1).clamp(min=1e-3)
+        removal = torch.minimum(3 * (shortfall - 0.3), shortfall + 0.5).clamp(min=1e-3)
         return torch.where(self._adding, shortfall.clamp(min=LEAST), removal).clamp(max=MOST)
 
     def _cost(self, faces: Tensor) -> Callable[[Tensor], Tensor]:
