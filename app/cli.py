@@ -121,6 +121,7 @@ def train(
     ] = Recipe.entanglement_weight,
     identity_weight: float = Recipe.identity_weight,
     seed: int = Recipe.seed,
+    learning_rate: float = Recipe.learning_rate,
     latents: Latents = None,
     generator: Generator = "mobile",
     identity: Identity = "arcface",
@@ -133,7 +134,7 @@ def train(
     from ppe_core.mappers.shelf import mappers_folder
     from ppe_core.prompts import describe, parse_prompt
 
-    recipe = Recipe(steps, regulariser, entanglement_weight, identity_weight, seed)
+    recipe = Recipe(steps, regulariser, entanglement_weight, identity_weight, seed, learning_rate)
     path = out or mappers_folder() / mapper_filename(describe(parse_prompt(prompt)))
     if path.suffix != SUFFIX:
         raise InputError(f"A mapper is saved as safetensors. Give --out a name ending in {SUFFIX}.")

@@ -11,6 +11,7 @@ from ppe_core.progress import Progress
 from ppe_core.prompts import slug
 
 STEPS = 500
+LEARNING_RATE = 0.3
 
 
 def trained(
@@ -23,6 +24,10 @@ def trained(
     folder = cache_folder() / "benchmarks" / editor.generator.fingerprint
     path = folder / f"{slug(prompt)}-{regulariser}-{entanglement}-{STEPS}.safetensors"
     if not path.is_file():
-        mapper = editor.train(prompt, Recipe(STEPS, regulariser, entanglement), progress=progress)
+        mapper = editor.train(
+            prompt,
+            Recipe(STEPS, regulariser, entanglement, learning_rate=LEARNING_RATE),
+            progress=progress,
+        )
         write_atomically(path, mapper_file(mapper))
     return path

@@ -23,6 +23,20 @@ _STD = (0.26862954, 0.26130258, 0.27577711)
 _ARCHITECTURES = {sources.CLIP: "ViT-B-32-quickgelu", sources.JUDGE_CLIP: "ViT-B-16-quickgelu"}
 
 
+class _Patches(torch.nn.Module):
+    """The first convolution as the matrix product that it is, for a far cheaper backward pass."""
+
+    def __init__(self, kernel: Tensor) -> None:
+        super().__init__()
+        self.side = kernel.shape[-1]
+        self.weight = torch.nn.Parameter(kernel.flatten(1))
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        patches = pixels.unflatten(3, (-1, self.side)).unflatten(2, (-1, self.side))
+        patches = patches.permute(0, 2, 4, 1, 3, 5).flatten(3)
+        return functional.linear(patches, self.weight).permute(0, 3, 1, 2)
+
+
 class Clip:
     """Pictures go through in the fast precision. Texts stay in float32, as directions are the
     small differences between them."""
@@ -96,6 +110,7 @@ def _load(path: Path, source: sources.Source, device: torch.device) -> Clip:
         model = open_clip.CLIP(**open_clip.get_model_config(_ARCHITECTURES[source]))
     model.load_state_dict(weights, assign=True)
     model.attn_mask = None
+    model.visual.conv1 = _Patches(model.visual.conv1.weight)
     tokenizer = open_clip.SimpleTokenizer()
 
     def tokenize(text: str) -> list[int]:

@@ -52,6 +52,14 @@ def test_matches_the_reference_in_each_form(tmp_path, form):
     (tmp_path / "network").unlink()
 
 
+def test_cudas_folded_blur_is_the_same_function(config_f_shaped, monkeypatch):
+    monkeypatch.setattr("ppe_core.generators.stylegan2.FOLDS_BLUR", {"cpu"})
+    image = load_generator(config_f_shaped, "cpu", torch.float32).synthesize(W_PLUS)
+    reference = seeded.outputs("stylegan2")
+    assert seeded.relative_error(functional.avg_pool2d(image, 16), reference["pooled"]) < 1e-4
+    assert seeded.relative_error(image[..., -32:, -32:], reference["bottom_right"]) < 1e-4
+
+
 def test_fast_path_is_faithful(config_f_shaped):
     fast, exact = (
         load_generator(config_f_shaped, "cpu", d) for d in (torch.bfloat16, torch.float32)

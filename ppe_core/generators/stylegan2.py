@@ -14,6 +14,8 @@ from ppe_core.layers import WIDTH
 
 MAPPING_RATE = 0.01
 TRUNK_LEVELS = 4
+# A blur folded into the kernel is four times the arithmetic, but cuDNN's own blur takes longer.
+FOLDS_BLUR = {"cuda"}
 GAIN = math.sqrt(2)
 BLUR = torch.outer(*[torch.tensor([1.0, 3.0, 3.0, 1.0])] * 2) / 16
 
@@ -134,8 +136,7 @@ class StyleGAN2(Generator):
         style, weight = self._modulated(tensors, name)
         noise = GAIN * tensors[f"{name}.noise.weight"] * tensors[f"noises.noise_{row}"]
         energy, doubles, blur = weight.square().sum(dim=(2, 3)), row % 2 == 1, None
-        if doubles and self.device.type == "cuda":
-            # Four times the arithmetic, but on tensor cores; cuDNN's own blur takes far longer.
+        if doubles and self.device.type in FOLDS_BLUR:
             taps = weight.flatten(0, 1)[:, None].cpu()
             blurred = functional.conv2d(taps, BLUR[None, None], padding=3)
             weight = blurred.view(*weight.shape[:2], 6, 6).to(self.device)

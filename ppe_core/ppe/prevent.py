@@ -22,7 +22,6 @@ from ppe_core.prompts import describe
 from ppe_core.targets import Target
 
 BATCH = 2
-LEARNING_RATE = 0.3
 WARM_UP = 10
 SAVE_EVERY = 50
 TRUNCATION = 0.8
@@ -71,7 +70,7 @@ class Trainer:
             data_folder() / "unfinished" / self._checkpoint_name(),
         )
         weights, history, first_step = self._first_weights(), torch.zeros(steps, len(TERMS)), 0
-        optimizer = torch.optim.Adam(weights.values(), LEARNING_RATE, (0.9, 0.99), fused=True)
+        optimizer = torch.optim.Adam(weights.values(), betas=(0.9, 0.99), fused=True)
         if checkpoint.is_file():
             saved, header = store.load(checkpoint, "training")
             history, first_step = saved["history"].clone(), header["step"]
@@ -79,7 +78,7 @@ class Trainer:
         task = "Training" if self.arcface else "Training (identity term off)"
         for step in range(first_step, steps):
             warmth = min(1, (step + 1) / WARM_UP, 2 * (steps - step) / steps)
-            optimizer.param_groups[0]["lr"] = LEARNING_RATE * warmth
+            optimizer.param_groups[0]["lr"] = self.recipe.learning_rate * warmth
             optimizer.zero_grad()
             with torch.enable_grad():
                 terms = self._terms(weights, self._batch(step))

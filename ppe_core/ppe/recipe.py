@@ -12,12 +12,13 @@ LATENT_WEIGHTS = {"l2": 0.8, "l1": 0.2}
 
 @dataclass(frozen=True)
 class Recipe:
-    steps: int = 300
+    steps: int = 440
     regulariser: str = "l2"
     entanglement_weight: float = 100.0
     """0 gives plain StyleCLIP."""
     identity_weight: float = 0.1
     seed: int = 0
+    learning_rate: float = 0.4
 
     def __post_init__(self) -> None:
         if not (isinstance(self.steps, int) and 1 <= self.steps <= MAX_STEPS):
@@ -26,5 +27,7 @@ class Recipe:
             raise InputError("The regulariser must be l2 or l1.")
         if not all(0 <= w < math.inf for w in (self.entanglement_weight, self.identity_weight)):
             raise InputError("A loss weight must be a finite number, 0 or more.")
+        if not 0 < self.learning_rate <= 10:
+            raise InputError("The learning rate must be over 0 and at most 10.")
         if not (isinstance(self.seed, int) and 0 <= self.seed < 2**31):
             raise InputError(f"The seed must be a whole number from 0 to {2**31 - 1}.")
