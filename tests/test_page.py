@@ -89,8 +89,9 @@ def type_prompt(page, text):
 
 
 def set_slider(page, selector, value):
+    # Gradio drops what is typed in the instant after a tab opens.
+    page.wait_for_timeout(1000)
     page.locator(f"{selector} input[type=number]").fill(value)
-    page.locator(f"{selector} input[type=number]").blur()
     expect(page.locator(f"{selector} input[type=range]")).to_have_value(value)
 
 

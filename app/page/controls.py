@@ -69,6 +69,8 @@ class Controls:
             upload = gr.UploadButton("Open a mapper", size="sm", elem_id="mapper-file")
             self._note = gr.HTML()
         self.own_mapper = gr.State()
+        # A menu inside a closed accordion misses updates, so the choice itself is kept apart.
+        self.chosen_mapper = gr.State(BEST)
         self.layers = gr.State("auto")
         self.changed = gr.Number(0, elem_classes="unseen", container=False)
         """Changes whenever the result is due to be drawn again with the prompt as it stands."""
@@ -80,14 +82,21 @@ class Controls:
         self.prompt.input(None, None, self.changed, js=_AFTER_PAUSE, trigger_mode="multiple")
         for chip in chips:
             chip.click(None, chip, [self.prompt, self.changed], js="text => [text, Date.now()]")
-        self.adopted = [self.own_mapper, self.mapper, self.prompt, self.changed]
+        self.adopted = [self.own_mapper, self.chosen_mapper, self.mapper, self.prompt, self.changed]
         """What `adopt` updates."""
         self.mapper.input(
             self._pick_mapper, [self.mapper, self.own_mapper], self.adopted, **ON_MODEL
         )
         opening = reporting_to(self._note)(self._open_mapper)
         upload.upload(opening, upload, [*self.adopted, self._note], **ON_MODEL)
-        self.paper = [*self._toggles, self.prompt, self.factor, self.mapper, self.changed]
+        self.paper = [
+            *self._toggles,
+            self.chosen_mapper,
+            self.prompt,
+            self.factor,
+            self.mapper,
+            self.changed,
+        ]
         """What `paper_settings` updates."""
 
     def mapper_choices(self, own: LevelsMapper | None = None) -> list[tuple[str, str]]:
@@ -118,7 +127,12 @@ class Controls:
         return {self.layers: "auto"} if auto else self._choose(rows)
 
     def paper_settings(self) -> Updates:
-        chosen = {self.prompt: PAPER_PROMPT, self.factor: DEFAULT_FACTOR, self.mapper: BEST}
+        chosen = {
+            self.prompt: PAPER_PROMPT,
+            self.factor: DEFAULT_FACTOR,
+            self.mapper: BEST,
+            self.chosen_mapper: BEST,
+        }
         return {**self._choose(PAPER_LAYERS), **chosen, **self._redraw()}
 
     def _redraw(self) -> Updates:
@@ -128,7 +142,7 @@ class Controls:
         """A trained mapper makes one edit only, so its prompt comes with it."""
         prompts = {key: prompt for key, (_, prompt) in self._studio.mappers().items()}
         prompt = own.prompt if own and key == OWN else prompts.get(key)
-        return {self.prompt: prompt or gr.skip(), **self._redraw()}
+        return {self.chosen_mapper: key, self.prompt: prompt or gr.skip(), **self._redraw()}
 
     def _open_mapper(self, name: str) -> Updates:
         return {**self.adopt(read_mapper(Path(name))), self._note: ""}
@@ -138,6 +152,7 @@ class Controls:
         menu = gr.Dropdown(self.mapper_choices(mapper), value=OWN)
         return {
             self.own_mapper: mapper,
+            self.chosen_mapper: OWN,
             self.mapper: menu,
             self.prompt: mapper.prompt,
             **self._redraw(),

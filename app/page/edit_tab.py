@@ -39,7 +39,7 @@ class EditTab:
         controls, region = self.controls, gr.State()
         self._painter.input(_painted, None, region, **INSTANTLY)
         settings = [generator, self.faces.choice, controls.prompt, controls.factor, controls.layers]
-        settings += [controls.mapper, controls.own_mapper, region]
+        settings += [controls.chosen_mapper, controls.own_mapper, region]
         changes: list[Any] = [
             generator,
             self.faces.choice,
