@@ -8,7 +8,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 DESKTOP = (1440, 900)
 PHONE = (390, 844)
-PATIENCE_MS = 25_000
+PATIENCE_MS = 90_000
 
 
 @contextmanager
