@@ -129,12 +129,10 @@ class Edit:
     @property
     def caution(self) -> str:
         """Empty, unless CLIP sees that the edit failed."""
+        if self.factor < 1 or not self.rows:
+            return ""
         gain = (self.masked.sight.clip - self.original.sight.clip) @ self.target.embedding
-        if (
-            self.factor < 1
-            or not self.rows
-            or gain >= FAINT_GAIN * min(self.factor, DEFAULT_FACTOR)
-        ):
+        if gain >= FAINT_GAIN * min(self.factor, DEFAULT_FACTOR):
             return ""
         return (
             "CLIP sees little of the prompt in this edit: the face may have it already, or need "

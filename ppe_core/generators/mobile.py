@@ -66,10 +66,8 @@ class _Block:
         first, second = self.first.styled(latent), self.second.styled(latent)
 
         def run(x: Tensor, top: int) -> Tensor:
-            return second(
-                first(functional.conv_transpose2d(x.to(haar.dtype), haar, stride=2), 2 * top),
-                2 * top,
-            )
+            x = functional.conv_transpose2d(x.to(haar.dtype), haar, stride=2)
+            return second(first(x, 2 * top), 2 * top)
 
         return run
 
