@@ -12,6 +12,7 @@ from ppe_core.mappers.atlas import Atlas
 from ppe_core.ppe.evaluate import Yardstick
 from ppe_core.ppe.predict import Vocabulary, predict
 from ppe_core.prompts import Prompt
+from ppe_core.regions.naming import Naming
 
 # A phrase is about faces if it is near an attribute, or less near but faces differ much in it.
 NEAR, LESS_NEAR, MUCH_SPREAD = 0.39, 0.25, 0.038
@@ -33,6 +34,7 @@ class Target:
         self.aims = signs * (phrases - vocabulary.neutral)
         """(terms, 512): how each term differs from a plain "face"."""
         self.categories = {found for p in phrases if (found := vocabulary.category_of(p))}
+        self.naming = Naming.of(phrases, vocabulary.part_names)
 
     @cached_property
     def about_faces(self) -> "Target":

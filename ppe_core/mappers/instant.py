@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from ppe_core.layers import ALPHA, DEFAULT_FACTOR, GROUPS, WIDTH, Rows
 from ppe_core.mappers.atlas import rows_to_groups
-from ppe_core.mappers.survey import groups_to_rows
+from ppe_core.mappers.survey import THUMBNAIL, groups_to_rows
 from ppe_core.memo import Memo
 from ppe_core.targets import Target
 
@@ -28,20 +28,25 @@ OWN_STRIDE = 0.15
 MAX_REACH = 8.0
 STRETCHES = torch.linspace(0, 2, 21)
 ENOUGH = 0.8
+NOUN_SHARE = 0.5
 
 # The terms of the cost. A miss, like drift, is in standard deviations over the corpus.
 MISS_COST = 2.5
-SIZE_COST = 0.01
+SIZE_COST = 0.025
 DRIFT_COST = 1.0
 ANCHOR_COST = 0.3
 PIXEL_COST = 0.7
 HUE_COST = 0.7
+# What pixel change counts for where a named part usually lies, and elsewhere.
+INSIDE, OUTSIDE = 0.15, 2.5
+# For gaining more in the prompt's neighbours than in itself: red for "brown hair".
+KIN_COST = 2.0
 STRAYING_COST = 0.05
 # For each group, how far steps follow W's own spread: 0 treats all directions alike, which keeps
-# edits local. The fine rows need more, or they drift into colours that no face has.
-POWER = (0.25, 0.25, 0.8)
+# edits local. Hats and hair length need more, and without it the fine rows find unreal colours.
+POWER = (0.6, 0.45, 0.8)
 # The gain that is asked for at factor 3, in standard deviations.
-LEAST, MOST = 2.0, 5.0
+LEAST, MOST = 2.5, 5.0
 
 
 class InstantMapper:
@@ -50,15 +55,21 @@ class InstantMapper:
     def __init__(self, target: Target) -> None:
         self._atlas = atlas = target.atlas()
         vocabulary = target.vocabulary
-        self._aims = _standardised(target.aims, atlas.corpus)
-        self._adding = torch.tensor([term.sign > 0 for term in target.prompt])
+        signs = torch.tensor([float(term.sign) for term in target.prompt])
+        # Left whole, "narrow eyes" would be met by any eyes that catch CLIP's attention.
+        nouns = target.naming.spelt_out.float().T @ (vocabulary.part_names - vocabulary.neutral)
+        self.aims = _standardised(target.aims - NOUN_SHARE * signs[:, None] * nouns, atlas.corpus)
+        self._adding = signs > 0
         # An added thing goes nearly as far as on the faces that show it most. A removed one goes
         # until the face is unremarkable.
-        most, unremarkable = (atlas.corpus @ self._aims).quantile(torch.tensor([0.998, 0.7]), dim=0)
+        most, unremarkable = (atlas.corpus @ self.aims).quantile(torch.tensor([0.998, 0.7]), dim=0)
         self._goals = torch.where(self._adding, most - 0.6, unremarkable)
-        others = [i for i, c in enumerate(vocabulary.categories) if c not in target.categories]
-        self._others = _standardised(vocabulary.embeddings[others], atlas.corpus)
+        own = torch.tensor([category in target.categories for category in vocabulary.categories])
+        self._others = _standardised(vocabulary.embeddings[~own], atlas.corpus)
+        self._kin = _standardised(vocabulary.embeddings[own] - vocabulary.neutral, atlas.corpus)
         self._anchors = _standardised(target.anchor_embeddings, atlas.corpus)
+        area = target.naming.usual_area(THUMBNAIL)
+        self._pixel_costs = 1.0 if area.all() else torch.where(area, INSIDE, OUTSIDE)
         spreads = atlas.axes.norm(dim=1)
         self._lengths = (spreads[50] / spreads) ** (1 - torch.tensor(POWER)[:, None])
         noise = torch.randn(8 * CROWD, WIDTH, generator=torch.Generator().manual_seed(0))
@@ -67,6 +78,10 @@ class InstantMapper:
 
     def direction(self, latents: Tensor) -> Tensor:
         return torch.stack([self._directions.get((w,), partial(self._fit, w)) for w in latents])
+
+    def shortfall(self, embeddings: Tensor) -> Tensor:
+        """(N, terms): how far CLIP's (N, 512) faces are from each goal, along `aims`."""
+        return self._goals - embeddings @ self.aims
 
     @cached_property
     def rows(self) -> Rows:
@@ -79,7 +94,7 @@ class InstantMapper:
     def _crowd(self) -> Tensor:
         """Faces that lack what the prompt asks for, but are not the furthest from it."""
         faces = self._atlas.mean_w + 0.7 * self._offsets
-        shortfall = (self._goals - self._atlas.guess(faces)[0] @ self._aims).sum(dim=1)
+        shortfall = self.shortfall(self._atlas.guess(faces)[0]).sum(dim=1)
         return faces[(shortfall - 2.5 * len(self._goals)).abs().argsort()[:CROWD]]
 
     @cached_property
@@ -130,11 +145,11 @@ class InstantMapper:
         return embeddings, pictures
 
     def _gains(self, faces: Tensor, steps: Tensor) -> Tensor:
-        return (self._guess(faces, steps)[0] - self._atlas.guess(faces)[0]) @ self._aims
+        return (self._guess(faces, steps)[0] - self._atlas.guess(faces)[0]) @ self.aims
 
     def _wanted(self, embeddings: Tensor) -> Tensor:
         """The gain to aim for. What a face does not have is not removed from it."""
-        shortfall = self._goals - embeddings @ self._aims
+        shortfall = self.shortfall(embeddings)
         removal = torch.minimum(3 * (shortfall - 0.3), shortfall + 0.5).clamp(min=1e-3)
         return torch.where(self._adding, shortfall.clamp(min=LEAST), removal).clamp(max=MOST)
 
@@ -147,13 +162,16 @@ class InstantMapper:
             shift = new_embeddings - embeddings
             recolouring = new_pictures - pictures
             hue = recolouring - recolouring.mean(dim=-3, keepdim=True)
-            miss = (shift @ self._aims - wanted).mean(dim=1)
+            gains = shift @ self.aims
+            miss = (gains - wanted).mean(dim=1)
+            overtaking = shift @ self._kin - gains.amax(dim=-1, keepdim=True)
             return (
                 MISS_COST * _soft_abs(miss, 0.3).sum(dim=1).mean()
                 + SIZE_COST * steps.square().sum(dim=(1, 2)).mean()
                 + DRIFT_COST * _soft_abs(shift @ self._others, 0.1).mean()
                 + ANCHOR_COST * _soft_abs(shift @ self._anchors, 0.1).mean()
-                + PIXEL_COST * _soft_abs(10 * recolouring, 0.2).mean()
+                + PIXEL_COST * (self._pixel_costs * _soft_abs(10 * recolouring, 0.2)).mean()
+                + KIN_COST * overtaking.relu().sum(dim=-1).mean()
                 + HUE_COST * (10 * hue).square().mean()
             )
 

@@ -12,6 +12,7 @@ from ppe_core.clip import Clip
 from ppe_core.files import store
 from ppe_core.files.folders import cache_folder
 from ppe_core.prompts import FRAMES, NEUTRAL_FRAMES, embed_neutral, embed_phrases
+from ppe_core.regions.parts import NAMES
 
 NEAREST = 100
 RANK_CAP = 40
@@ -28,15 +29,16 @@ class Vocabulary:
     categories: list[str]
     embeddings: Tensor
     neutral: Tensor
+    part_names: Tensor
 
     @classmethod
     def embed(cls, hierarchy: Mapping[str, Sequence[str]], clip: Clip) -> "Vocabulary":
         attributes = [attribute for members in hierarchy.values() for attribute in members]
         categories = [category for category, members in hierarchy.items() for _ in members]
-        texts = hashlib.sha256(repr([attributes, FRAMES, NEUTRAL_FRAMES]).encode()).hexdigest()
+        texts = hashlib.sha256(repr([attributes, NAMES, FRAMES, NEUTRAL_FRAMES]).encode()).hexdigest()
         embedded = store.cached(
             cache_folder() / f"vocabulary-{clip.fingerprint}-{texts[:12]}.safetensors",
-            lambda: {"embeddings": embed_phrases(clip, attributes), "neutral": embed_neutral(clip)},
+            lambda: {"embeddings": embed_phrases(clip, attributes), "neutral": embed_neutral(clip), "part_names": embed_phrases(clip, NAMES)},
         )
         return cls(attributes, categories, **embedded)
 

@@ -3,29 +3,30 @@
 Each part's change is tried alone, and left out of the whole, and CLIP says what it is worth.
 """
 
-from functools import cache
+from itertools import compress
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from ppe_core.clip import Clip
 from ppe_core.generators.base import resize
-from ppe_core.prompts import embed_phrases
 from ppe_core.regions.outline import blurred, covered
-from ppe_core.regions.parts import NAMES
+from ppe_core.regions.parts import HEAD, NAMES, among
 from ppe_core.targets import Target
 
 # A part is kept if it has this share of what all parts are worth.
 MIN_SHARE = 0.14
-# If the kept parts have less than this, the prompt is about the whole face, as age is.
+# Parts that have this much between them explain the edit.
 MIN_TOTAL = 0.55
 FAINT_KINSHIP, NAMING_WEIGHT = 0.15, 5.0
 # For a removal, against the best part.
 REMOVAL_SHARE = 0.65
 # Of the forehead, traded with the hair.
 MOVED_SHARE = 0.15
-SURROUNDINGS = ("background", "clothes")
+
+_HEAD = among(*HEAD)[:, None]
+_TELLING = among("eyes", "nose")[:, None]
+_TOP, _BOTTOM = among("hair", "forehead"), among("cheeks", "mouth", "jaw", "neck")
 
 
 @torch.no_grad()
@@ -35,41 +36,45 @@ def choose_parts(
     """From two (1, 3, 256, 256) pictures, and their (2, 64, 64) labels."""
     if torch.equal(before, after):
         return ()
-    alone = torch.stack([covered([name], labels) for name in NAMES])
-    masks = torch.cat([alone, 1 - alone, torch.zeros_like(alone[:1]), torch.ones_like(alone[:1])])
-    blends = before.lerp(after, resize(blurred(masks)[:, None], before.shape[-1]))
-    scores = clip.embed_images(blends).cpu() @ target.aims.T
-    added, removed, (none, whole) = scores.split([len(NAMES), len(NAMES), 2])
-    worth = ((added - none) + (whole - removed)).clamp(min=0) * _named(clip, target.phrases)
-    shares = worth / worth.sum(dim=0).clamp(min=1e-9)
-    head = torch.tensor([name not in SURROUNDINGS for name in NAMES])
-    # The surroundings get credit for the hair's outline, so they count only when they come first.
-    kept = (shares >= MIN_SHARE) & (head[:, None] | (shares == shares.amax(dim=0)))
-    kept = torch.where((shares * kept).sum(dim=0) < MIN_TOTAL, head[:, None], kept)
+    shares, naming = _shares(clip, before, after, labels, target), target.naming
+    # The surroundings get credit for the hair's outline, so they count only by themselves.
+    kept = shares >= torch.where(_HEAD, MIN_SHARE, MIN_TOTAL)
+    # Age is like this: no few parts stand out, or both the top and the bottom of the head do.
+    everywhere = ((shares * kept).sum(dim=0) < MIN_TOTAL) | (
+        torch.minimum(shares[_TOP].sum(dim=0), shares[_BOTTOM].sum(dim=0)) >= MIN_SHARE
+    )
+    # A person is known by the eyes and the nose, so they stay if the other parts will do.
+    others = kept & (naming.named | ~_TELLING)
+    kept = torch.where((shares * others).sum(dim=0) >= MIN_TOTAL, others, kept)
+    kept = torch.where(everywhere, _HEAD & naming.allowed, kept)
     # Any scrap of a removed thing costs the whole gain, so its neighbours seem worth more than
     # they are. Only the best are kept, and the region's wide margin sees to the scraps.
     removing = torch.tensor([term.sign < 0 for term in target.prompt])
     kept = torch.where(removing, shares > REMOVAL_SHARE * shares.amax(dim=0), kept)
-    names = {name for name, keep in zip(NAMES, kept.any(dim=1), strict=True) if keep}
+    names = set(compress(NAMES, (kept | naming.foremost).any(dim=1)))
     # A hairline that moves would leave its old shadow on an unedited forehead.
     if "hair" in names and _hairline_moves(labels):
         names.add("forehead")
     return tuple(name for name in NAMES if name in names)
 
 
+def _shares(clip: Clip, before: Tensor, after: Tensor, labels: Tensor, target: Target) -> Tensor:
+    """(parts, terms): how each term's gain divides among the parts that it allows."""
+    naming = target.naming
+    tried = naming.allowed.any(dim=1)
+    alone = torch.stack([covered([name], labels) for name in compress(NAMES, tried)])
+    whole = alone.amax(dim=0, keepdim=True)
+    masks = torch.cat([alone, whole - alone, torch.zeros_like(whole), whole])
+    blends = before.lerp(after, resize(blurred(masks)[:, None], before.shape[-1]))
+    scores = clip.embed_images(blends).cpu() @ target.aims.T
+    added, removed, (none, every) = scores.split([len(alone), len(alone), 2])
+    worth = torch.zeros_like(naming.kinship)
+    worth[tried] = ((added - none) + (every - removed)).clamp(min=0)
+    kinship = naming.kinship * (_HEAD | naming.named)
+    worth *= naming.allowed * torch.exp(NAMING_WEIGHT * (kinship - FAINT_KINSHIP).clamp(min=0))
+    return worth / worth.sum(dim=0).clamp(min=1e-9)
+
+
 def _hairline_moves(labels: Tensor) -> bool:
     traded = covered(["hair"], labels) * covered(["forehead"], labels)
     return bool(traded.sum() > MOVED_SHARE * covered(["forehead"], labels).sum())
-
-
-def _named(clip: Clip, phrases: Tensor) -> Tensor:
-    """(parts, terms): over 1 where a phrase is about the part, as "blue eyes" is."""
-    names = _embedded_names(clip)
-    centre = names.mean(dim=0)
-    kinship = functional.normalize(names - centre) @ functional.normalize(phrases - centre).T
-    return torch.exp(NAMING_WEIGHT * (kinship - FAINT_KINSHIP).clamp(min=0))
-
-
-@cache
-def _embedded_names(clip: Clip) -> Tensor:
-    return embed_phrases(clip, NAMES)

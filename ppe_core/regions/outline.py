@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ppe_core.generators.base import resize
-from ppe_core.regions.parts import GRID, NAMES
+from ppe_core.regions.parts import GRID, HEAD, NAMES
 
 # The region follows a change this strong, against its own strongest, a few cells past its parts.
 STRONG, MIN_STRONG = 0.35, 0.25
@@ -27,6 +27,9 @@ def region_of(
     region = covered(parts, labels)[None]
     if not region.any():
         return region[0]
+    if set(parts) == set(HEAD):
+        # An edit of the whole head would otherwise spill onto all that it recolours round it.
+        return blurred(covered(parts, labels[:1])[None])[0]
     change = resize((after - before).abs().amax(dim=1, keepdim=True), GRID)[0]
     strong = change >= max(MIN_STRONG, STRONG * float(change[region > 0].quantile(0.9)))
     # The hair's label spills onto the skin. Its rim is left out, and grows back where it changes.

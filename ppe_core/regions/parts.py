@@ -6,6 +6,7 @@ data and works on any generator of FFHQ-aligned faces.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import torch
 from torch import Tensor
@@ -38,8 +39,14 @@ SPOTS = {
     "jaw": [(0.5, 0.865, 0.09, 0.035), (0.33, 0.77, 0.035, 0.06), (0.47, 0.675, 0.06, 0.01)],
 }
 NAMES = list(SPOTS)
+HEAD = [name for name in NAMES if name not in ("background", "clothes")]
 # Long hair hangs here on some faces only. Colour says on which.
 _BESIDE_THE_FACE = [(0.13, 0.68, 0.07, 0.26), (0.2, 0.54, 0.03, 0.07), (0.17, 0.99, 0.1, 0.03)]
+
+
+def among(*names: str) -> Tensor:
+    """One boolean for each of `NAMES`."""
+    return torch.tensor([name in names for name in NAMES])
 
 
 def ellipses(spots: list[tuple[float, float, float, float]], size: int = GRID) -> Tensor:
@@ -48,6 +55,17 @@ def ellipses(spots: list[tuple[float, float, float, float]], size: int = GRID) -
     inside = [((x - cx) / w) ** 2 + ((y - cy) / h) ** 2 <= 1 for cx, cy, w, h in spots]
     left = torch.stack(inside).any(dim=0)
     return left | left.flip(1)
+
+
+@cache
+def usual_layout(size: int) -> Tensor:
+    """(size, size) indices into `NAMES`: each place goes to the nearest part's spots."""
+    places = torch.ones(GRID, GRID).nonzero().float()
+    distances = [
+        torch.cdist(places, ellipses(spots).nonzero().float()).amin(dim=1)
+        for spots in SPOTS.values()
+    ]
+    return resize(torch.stack(distances).view(1, -1, GRID, GRID), size)[0].argmin(dim=0)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,66 @@
+"""Which parts of a face a phrase is about, from CLIP's text space alone."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ppe_core.regions.parts import NAMES, among, usual_layout
+
+# "Bangs" and "a ponytail" are this near to a part; "a smile" and "older" are near none.
+NAMED = 0.27
+# A second part counts as named too, if it is this near against the first.
+NEARLY = 0.6
+# "Narrow eyes" is this near to "eyes": the part's name is most of its meaning.
+SPELT_OUT = 0.5
+_TOUCHING = {
+    "clothes": ("neck",),
+    "neck": ("jaw", "clothes"),
+    "hair": ("forehead",),
+    "forehead": ("hair", "eyebrows"),
+    "eyebrows": ("eyes", "forehead"),
+    "eyes": ("eyebrows",),
+    "cheeks": ("jaw", "nose", "neck"),
+    "ears": ("neck",),
+    "mouth": ("jaw",),
+    "jaw": ("mouth", "cheeks", "neck"),
+}
+_TOUCHES = torch.stack([among(*_TOUCHING.get(name, ())) for name in NAMES], dim=1).float()
+
+
+@dataclass(frozen=True)
+class Naming:
+    """Each tensor is (parts, terms)."""
+
+    kinship: Tensor
+
+    @classmethod
+    def of(cls, phrases: Tensor, part_names: Tensor) -> "Naming":
+        centre = part_names.mean(dim=0)
+        names, phrases = (functional.normalize(e - centre) for e in (part_names, phrases))
+        return cls(names @ phrases.T)
+
+    @property
+    def named(self) -> Tensor:
+        return self.kinship >= (NEARLY * self.kinship.amax(dim=0)).clamp(min=NAMED)
+
+    @property
+    def foremost(self) -> Tensor:
+        return self.named & (self.kinship == self.kinship.amax(dim=0))
+
+    @property
+    def spelt_out(self) -> Tensor:
+        return self.foremost & (self.kinship >= SPELT_OUT)
+
+    @property
+    def allowed(self) -> Tensor:
+        """The named parts and those that touch them; all parts, for a term that names none."""
+        return self.named | (_TOUCHES @ self.named.float() > 0) | ~self.named.any(dim=0)
+
+    def usual_area(self, size: int) -> Tensor:
+        """(size, size) booleans: where the allowed parts lie on most faces, or may grow."""
+        allowed = self.allowed.any(dim=1)
+        if allowed[NAMES.index("hair")]:
+            allowed |= among("background", "clothes", "ears")
+        return allowed[usual_layout(size)]
