@@ -1,18 +1,33 @@
 """The `ppe` command. Each command imports what it needs, so that `--help` answers at once."""
 
+import gc
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from app.options import (
+    Device,
+    Factor,
+    Force,
+    Generator,
+    Identity,
+    Latents,
+    Layers,
+    Mapper,
+    PageGenerator,
+    Prompt,
+)
 from app.terminal import messages, output, print_table, progress_bars
 from ppe_core import InputError
+from ppe_core.limits import MAX_ATLAS_FACES, MAX_EVALUATED_FACES
 from ppe_core.ppe.recipe import Recipe
 
 if TYPE_CHECKING:
-    from ppe_core import Editor, Face
+    from ppe_core import Editor
     from ppe_core.progress import Progress
 
 cli = typer.Typer(
@@ -22,16 +37,6 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-Prompt = Annotated[str, typer.Argument(help="What should change, in English.")]
-Generator = Annotated[str, typer.Option(help="mobile, stylegan2 or a checkpoint's path.")]
-Device = Annotated[str | None, typer.Option(help="cpu, cuda or mps. Default: the fastest.")]
-Factor = Annotated[float, typer.Option(help="Strength, from -10 to 10.")]
-Layers = Annotated[str, typer.Option(help="auto, or names and rows: 'coarse,fine', '4-7'.")]
-Mapper = Annotated[str | None, typer.Option(help="instant or a file. Default: the best one.")]
-Identity = Annotated[str, typer.Option(help="arcface, dlib, none or an IR-SE50 checkpoint.")]
-Latents = Annotated[str | None, typer.Option(help="A latent file, or celeba-hq.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace a different earlier result.")]
-
 
 def _load(generator: str, device: str | None, identity: str, progress: "Progress") -> "Editor":
     from ppe_core import Editor
@@ -39,45 +44,33 @@ def _load(generator: str, device: str | None, identity: str, progress: "Progress
     return Editor.load(generator, device=device, identity=identity, progress=progress)
 
 
-def _face(editor: "Editor", name: str) -> "Face":
-    if name.lstrip("-").isdecimal() and len(name) < 20:
-        return editor.sample(int(name))
-    file, _, place = name.rpartition(":")
-    if not (file and place.lstrip("-").isdecimal() and len(place) < 20):
-        file, place = name, "0"
-    faces = editor.read_faces(file)
-    if not 0 <= int(place) < len(faces):
-        raise InputError(f"{faces.name} has no face {place}. Choose from 0 to {len(faces) - 1}.")
-    return faces[int(place)]
-
-
 @cli.command()
 def serve(
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=1, max=65535)] = 7860,
-    generator: Annotated[
-        str | None, typer.Option(help="Default: stylegan2 if it is on disk or CUDA is present.")
-    ] = None,
+    generator: PageGenerator = None,
     latents: Latents = None,
     identity: Identity = "arcface",
     device: Device = None,
 ) -> None:
     """Open the page."""
-    from app.page.demo import create_demo, launch
     from app.page.opening import open_studio
+    from app.page.server import serving
 
     with progress_bars() as progress:
         studio = open_studio(generator, latents, identity, device, progress)
     if studio.notice:
         messages.print(studio.notice)
-    demo = create_demo(studio)
-    output.print(f"PPE Studio is at {launch(demo, host, port)}")
-    demo.block_thread()
+    # A container is stopped by SIGTERM, and visitors' uploads must go then too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with serving(studio, host, port) as server:
+        output.print(f"PPE Studio is at {server.address}")
+        server.demo.block_thread()
 
 
 @cli.command()
 def edit(
-    face: Annotated[str, typer.Argument(help="A seed, or a latent file as FILE or FILE:INDEX.")],
+    face: Annotated[str, typer.Argument(help="A photo, a seed, or latents as FILE[:INDEX].")],
     prompt: Prompt,
     out: Annotated[Path, typer.Option(help="The folder to write to.")],
     factor: Factor = 3.0,
@@ -90,13 +83,42 @@ def edit(
     force: Force = False,
 ) -> None:
     """Edit one face, and save the pictures, the latents and a report."""
+    from app.face_argument import parse_face
+
+    get_face = parse_face(face)
     with progress_bars() as progress:
         editor = _load(generator, device, identity, progress)
-        result = editor.edit(_face(editor, face), prompt, factor, layers, mapper, region)
+        result = editor.edit(get_face(editor), prompt, factor, layers, mapper, region)
         result.save(out, force)
     output.print(f"{result.summary} Layers: {result.settings['layers']}. Saved in {out}")
     if result.caution:
         messages.print(result.caution)
+
+
+@cli.command()
+def invert(
+    photos: Annotated[list[Path], typer.Argument(help="Photos, or folders of them.")],
+    out: Annotated[Path, typer.Option(help="The latent file to write, such as faces.npz.")],
+    generator: Generator = "mobile",
+    device: Device = None,
+    force: Force = False,
+) -> None:
+    """Turn photos into one latent file. Run it again to resume after a stop."""
+    from ppe_core.photos.reading import check_photo, find_photos
+
+    found = find_photos(photos)
+    if len(found) == 1:
+        check_photo(found[0])
+
+    from ppe_core.files.results import refuse_to_replace
+    from ppe_core.photos.album import invert_all
+
+    refuse_to_replace([out], force)
+    with progress_bars() as progress:
+        editor = _load(generator, device, "none", progress)
+        done = invert_all(editor, found, out, force, progress, messages.print)
+    output.print("\n".join(f"{out}:{index}  {path}" for index, path in enumerate(done)))
+    output.print(f"Saved {len(done)} of {len(found)} faces as {out}")
 
 
 @cli.command()
@@ -151,7 +173,7 @@ def train(
 def evaluate(
     prompt: Prompt,
     out: Annotated[Path | None, typer.Option(help="Default: ./evaluation-PROMPT.")] = None,
-    count: Annotated[int, typer.Option(help="How many faces.")] = 24,
+    count: Annotated[int, typer.Option(max=MAX_EVALUATED_FACES, help="How many faces.")] = 24,
     only: Annotated[str | None, typer.Option(help="men or women, as CLIP sees them.")] = None,
     latents: Latents = None,
     factor: Factor = 3.0,
@@ -191,7 +213,7 @@ def evaluate(
 @cli.command()
 def atlas(
     generator: Generator = "mobile",
-    count: Annotated[int | None, typer.Option(help="Faces to survey. Default: 16,384.")] = None,
+    count: Annotated[int | None, typer.Option(max=MAX_ATLAS_FACES, help="Default: 16,384.")] = None,
     out: Annotated[Path | None, typer.Option(help="Default: in your data folder.")] = None,
     device: Device = None,
     force: Force = False,
@@ -216,7 +238,7 @@ def weights(
 
 @cli.command()
 def rebuild(
-    name: Annotated[str, typer.Argument(help="hierarchy or preview.")],
+    name: Annotated[str, typer.Argument(help="hierarchy, preview or encoder.")],
     out: Annotated[Path, typer.Option(help="The file to write.")],
     device: Device = None,
     force: Force = False,
@@ -226,17 +248,31 @@ def rebuild(
     from ppe_core.files.results import refuse_to_replace, write_results
 
     if name not in REBUILDERS:
-        raise InputError(f"'{name}' cannot be rebuilt here. Use {' or '.join(REBUILDERS)}.")
+        raise InputError(f"'{name}' cannot be rebuilt here. Use {', '.join(REBUILDERS)}.")
     refuse_to_replace([out], force)
     with progress_bars() as progress:
         write_results(out.parent, {out.name: REBUILDERS[name](device, progress)}, force)
     output.print(f"Saved as {out}")
 
 
+@cli.command()
+def publish(
+    space: Annotated[str, typer.Argument(help="OWNER/NAME on huggingface.co.")],
+    private: Annotated[bool, typer.Option("--private", help="Only you can open it.")] = False,
+    force: Force = False,
+) -> None:
+    """Publish the checkout in this folder as a Hugging Face Space."""
+    from app.space import publish_space
+
+    output.print(f"Published at {publish_space(Path.cwd(), space, private, force)}")
+
+
 def main(arguments: list[str] | None = None) -> int:
     """Bad input gives one line and exit code 2."""
     # torch's idle threads spin, which costs many times over when a browser wants the same cores.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    # At the usual threshold, collecting takes a fifth of the time that the imports do.
+    gc.set_threshold(50_000)
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         return int(cli(arguments or ["--help"], prog_name="ppe", standalone_mode=False) or 0)

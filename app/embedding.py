@@ -13,7 +13,7 @@ def bytes_uri(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
-def data_uri(image: Image.Image, settings: Mapping[str, object], form: str = "jpeg") -> str:
+def data_uri(image: Image.Image, settings: Mapping[str, object] | None, form: str = "jpeg") -> str:
     return bytes_uri(encode(image, form, settings), f"image/{form}")
 
 

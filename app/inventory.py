@@ -4,7 +4,9 @@ import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ppe_core import InputError
+from torch import nn
+
+from ppe_core import Editor, InputError
 from ppe_core.files import store
 from ppe_core.files.download import obtain
 from ppe_core.files.folders import SHIPPED, data_folder, weights_folder
@@ -14,7 +16,11 @@ from ppe_core.files.stylegan2_checkpoint import read_stylegan2
 from ppe_core.generators.loading import load_mobile
 from ppe_core.generators.preview_fit import fit_preview
 from ppe_core.identity.arcface import read_arcface
+from ppe_core.mappers.atlas import FACES
 from ppe_core.mappers.shelf import find_mappers
+from ppe_core.mappers.survey import resumable_survey
+from ppe_core.photos import encoder
+from ppe_core.photos.e4e import read_e4e
 from ppe_core.ppe.hierarchy import build_hierarchy
 from ppe_core.progress import Progress
 from ppe_core.prompts import describe
@@ -22,6 +28,7 @@ from ppe_core.prompts import describe
 # The models without a checksum are checked by reading them.
 _READERS: dict[str, Callable[[Path], object]] = {
     "stylegan2": read_stylegan2,
+    "e4e": read_e4e,
     "celeba-hq": read_latents,
     "arcface": read_arcface,
 }
@@ -59,8 +66,17 @@ def _hierarchy(device: str | None, progress: Progress) -> bytes:
 
 
 def _preview(device: str | None, progress: Progress) -> bytes:
-    head = fit_preview(load_mobile(device, progress), progress=progress)
-    return store.serialise("preview head", {k: t.half() for k, t in head.state_dict().items()}, {})
+    return _halved("preview head", fit_preview(load_mobile(device, progress), progress=progress))
 
 
-REBUILDERS = {"hierarchy": _hierarchy, "preview": _preview}
+def _encoder(device: str | None, progress: Progress) -> bytes:
+    editor = Editor.load("mobile", device=device, identity="none", progress=progress)
+    with resumable_survey(editor.generator, editor.clip, FACES, progress) as survey:
+        return _halved(encoder.KIND, encoder.fit_encoder(editor.generator, survey, progress))
+
+
+def _halved(kind: str, network: nn.Module) -> bytes:
+    return store.serialise(kind, {key: t.half() for key, t in network.state_dict().items()}, {})
+
+
+REBUILDERS = {"hierarchy": _hierarchy, "preview": _preview, "encoder": _encoder}

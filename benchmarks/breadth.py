@@ -28,11 +28,15 @@ PROMPTS = {
         "bangs, curly hair, short hair, bald, blond hair, black hair, red hair, a beard, "
         "a mustache, stubble, a smile, angry, surprised, blue eyes, closed eyes, thick eyebrows, "
         "lipstick, makeup, freckles, chubby, older, younger, glasses, sunglasses, a hat, "
-        "no glasses, no beard, no smile"
+        "no glasses, no beard, no smile, long hair, wavy hair, grey hair, brown hair, a goatee, "
+        "sad, laughing, green eyes, narrow eyes, eyeliner, wrinkles, earrings, less makeup, "
+        "remove the bangs"
     ),
     "set-aside": (
-        "long hair, wavy hair, grey hair, brown hair, a goatee, sad, laughing, green eyes, "
-        "narrow eyes, eyeliner, wrinkles, earrings, less makeup, remove the bangs"
+        "straight hair, a pixie cut, a receding hairline, white hair, ginger hair, a thick beard, "
+        "a chin beard, a grin, a frown, scared, an open mouth, brown eyes, big eyes, eye shadow, "
+        "pink lips, elderly, a teenager, reading glasses, a beanie, remove the mustache, "
+        "no wrinkles"
     ),
 }
 

@@ -9,6 +9,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 DESKTOP = (1440, 900)
 PHONE = (390, 844)
 PATIENCE_MS = 90_000
+FAKE_CAMERA = ("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream")
 
 
 @contextmanager
@@ -17,7 +18,7 @@ def chromium() -> Iterator[Browser]:
     path = shutil.which("chromium") or shutil.which("google-chrome")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=path, args=["--disable-gpu", "--disable-quic"]
+            executable_path=path, args=["--disable-gpu", "--disable-quic", *FAKE_CAMERA]
         )
         yield browser
         browser.close()

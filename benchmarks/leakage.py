@@ -51,6 +51,7 @@ CASES = (
     Case("lipstick", "makeup", (0.65, 0.85, 0.33, 0.67)),
 )
 RIVAL, OURS = "trained PPE, all rows", "instant, automatic layers, region lock"
+RIVAL_STEPS = 1000
 MEASURES = ("drift", "pixels away", "dlib")
 
 
@@ -88,7 +89,7 @@ def main() -> None:
     faces, ratios = judges.adults(), []
     for case in CASES:
         with progress_bars() as progress:
-            rival = trained(judges.editor, case.prompt, progress)
+            rival = trained(judges.editor, case.prompt, RIVAL_STEPS, progress)
         ways = {RIVAL: Way("baseline", mapper=rival)}
         if arguments.steps:
             ways["instant, all rows"] = Way("baseline", mapper="instant")

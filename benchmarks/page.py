@@ -6,16 +6,16 @@ The server and Chromium share the machine, as they do on a laptop.
 """
 
 import argparse
-import socket
 import statistics
-import subprocess
-import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import Browser, Page
 
 from benchmarks.browser import DESKTOP, PHONE, chromium, settle, visitor
+from benchmarks.remote import Visitor, started
 from benchmarks.timing import table
 
 PROMPTS = (
@@ -29,6 +29,7 @@ PROMPTS = (
 )
 FACTORS = (1.1, 4.2, -1.5, 2.4, 5.1, 0.7, 3.6)
 PAUSE_MS = 900
+TRAINING_STEPS = 50
 
 # Acts on a control, then resolves with the times at which the pictures are next painted.
 _TIMED = """async ([selector, value]) => {
@@ -82,33 +83,29 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--screenshots", type=Path)
     arguments = parser.parse_args()
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    address, start = f"http://127.0.0.1:{port}", time.perf_counter()
-    command = [sys.executable, "-um", "app", "serve", "--port", str(port), "--generator", "mobile"]
-    with (
-        subprocess.Popen([*command, "--identity", "none"], stdout=subprocess.PIPE) as server,
-        chromium() as browser,
-    ):
-        try:
-            next(iter(server.stdout or ()))
-            print(f"Serving after {time.perf_counter() - start:.1f} s")
-            if arguments.screenshots:
-                take_screenshots(browser, address, arguments.screenshots)
-            page = visitor(browser)
+    with chromium() as browser:
+        page, start = visitor(browser), time.perf_counter()
+        with started() as (address, pid):
+            answering = time.perf_counter() - start
             page.goto(address)
+            page.wait_for_selector("#focused:not(.stale) img[src]")
+            usable, memory = time.perf_counter() - start, psutil.Process(pid).memory_info().rss
+            print(f"Answers in {answering:.1f} s, usable in {usable:.1f} s, {memory / 1e9:.2f} GB")
             settle(page)
             tiles = [f"#generated button:nth-child({place})" for place in range(2, 9)]
+            slider = "#factor input[type=range]"
             rows = [
                 timed(page, "New prompt", [("#prompt input", prompt) for prompt in PROMPTS]),
-                timed(
-                    page, "Slider", [("#factor input[type=range]", factor) for factor in FACTORS]
-                ),
+                timed(page, "Slider", [(slider, factor) for factor in FACTORS]),
                 timed(page, "New face", [(tile, None) for tile in tiles]),
             ]
+            with ThreadPoolExecutor(1) as pool:
+                pool.submit(Visitor(address).call, "train", "beard", "l2", 100, TRAINING_STEPS)
+                moves = [(slider, factor + 0.1) for factor in FACTORS]
+                rows.append(timed(page, "Slider, while another visitor trains", list(moves)))
             print(table(["Median (worst), ms", "Baseline and masked", "Focused"], rows))
-        finally:
-            server.terminate()
+            if arguments.screenshots:
+                take_screenshots(browser, address, arguments.screenshots)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import torch
 
 from app import report
 from app.terminal import progress_bars
-from benchmarks.rivals import STEPS, trained
+from benchmarks.rivals import trained
 from benchmarks.sheets import save_sheet
 from benchmarks.timing import table
 from ppe_core import Editor, Faces
@@ -21,6 +21,7 @@ from ppe_core.layers import DEFAULT_FACTOR
 from ppe_core.ppe.evaluate import estimate, mean
 from ppe_core.ppe.experiment import Way, choose_faces, run_experiment
 
+STEPS = 500
 PROMPT = "with bangs"
 PAPER = {"l1": (0.152, 0.041), "l2": (23.10, 13.20)}
 DENSE, SOFT, MASKED = "PPE, L2", "PPE, L1", "PPE, masked"
@@ -141,11 +142,13 @@ def main() -> None:
         editor = Editor.load(arguments.generator, identity=arguments.identity, progress=progress)
         pool = Faces("the seeds from 0 up", range(MAX_SEED), editor.sample)
         pool = editor.read_faces(arguments.latents) if arguments.latents else pool
-        dense = arguments.mapper or trained(editor, "bangs", progress)
+        dense = arguments.mapper or trained(editor, "bangs", STEPS, progress)
         ways = {
-            "StyleCLIP": Way("baseline", "all", trained(editor, "bangs", progress, entanglement=0)),
+            "StyleCLIP": Way(
+                "baseline", "all", trained(editor, "bangs", STEPS, progress, entanglement=0)
+            ),
             DENSE: Way("baseline", "all", dense),
-            SOFT: Way("baseline", "all", trained(editor, "bangs", progress, "l1")),
+            SOFT: Way("baseline", "all", trained(editor, "bangs", STEPS, progress, "l1")),
             MASKED: Way("masked", "medium", dense),
         }
         faces = choose_faces(editor, pool, arguments.count, "men", progress)

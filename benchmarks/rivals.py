@@ -10,23 +10,23 @@ from ppe_core.ppe.recipe import Recipe
 from ppe_core.progress import Progress
 from ppe_core.prompts import slug
 
-STEPS = 500
 LEARNING_RATE = 0.3
 
 
 def trained(
     editor: Editor,
     prompt: str,
+    steps: int,
     progress: Progress,
     regulariser: str = "l2",
     entanglement: int = 100,
 ) -> Path:
     folder = cache_folder() / "benchmarks" / editor.generator.fingerprint
-    path = folder / f"{slug(prompt)}-{regulariser}-{entanglement}-{STEPS}.safetensors"
+    path = folder / f"{slug(prompt)}-{regulariser}-{entanglement}-{steps}.safetensors"
     if not path.is_file():
         mapper = editor.train(
             prompt,
-            Recipe(STEPS, regulariser, entanglement, learning_rate=LEARNING_RATE),
+            Recipe(steps, regulariser, entanglement, learning_rate=LEARNING_RATE),
             progress=progress,
         )
         write_atomically(path, mapper_file(mapper))

@@ -1,9 +1,13 @@
 """Side-by-side timing, and the tables that the benchmarks print."""
 
 import statistics
+import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+import psutil
 import torch
 
 WARM_UP_RUNS = 3
@@ -27,6 +31,30 @@ def milliseconds(run: Callable[[], object]) -> float:
     start = time.perf_counter()
     run()
     return 1000 * (time.perf_counter() - start)
+
+
+def seconds_and_memory(
+    run: Callable[[], object], process: psutil.Process | None
+) -> tuple[float, float]:
+    """The peak is in GB: of the processes that `run` starts, or else of `process`."""
+    me, peaks = psutil.Process(), {True: 0, False: 0}
+    known = set(me.children())
+    with ThreadPoolExecutor(1) as pool:
+        stop = threading.Event()
+
+        def watch() -> None:
+            while not stop.wait(0.02):
+                for each in filter(None, [process, *set(me.children()) - known]):
+                    with suppress(psutil.NoSuchProcess):
+                        new = each is not process
+                        peaks[new] = max(peaks[new], each.memory_info().rss)
+
+        pool.submit(watch)
+        try:
+            seconds = milliseconds(run) / 1000
+        finally:
+            stop.set()
+    return seconds, (peaks[True] or peaks[False]) / 1e9
 
 
 def hardware(device: torch.device) -> str:

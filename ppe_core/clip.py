@@ -13,9 +13,9 @@ from ppe_core.files import sources, store
 from ppe_core.files.download import obtain
 from ppe_core.generators.base import PREVIEW_SIZE, resize
 from ppe_core.hardware import fast_dtype
+from ppe_core.limits import MAX_TOKENS
 from ppe_core.progress import Progress, silent
 
-MAX_TOKENS = 77
 INPUT_SIZE = 224
 TEXT_BATCH = 128
 _MEAN = (0.48145466, 0.4578275, 0.40821073)

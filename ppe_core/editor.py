@@ -1,6 +1,5 @@
 """The library's front door."""
 
-import shutil
 from collections.abc import Sequence
 from functools import cached_property
 from numbers import Integral
@@ -15,12 +14,11 @@ from ppe_core.edits import Edit
 from ppe_core.errors import InputError
 from ppe_core.faces import MAX_SEED, Face, Faces
 from ppe_core.files import store
-from ppe_core.files.folders import data_folder
 from ppe_core.files.latents import locate_latents, read_latents
 from ppe_core.files.results import refuse_to_replace
 from ppe_core.generators.base import Generator, resize, to_pixels
 from ppe_core.generators.loading import load_generator
-from ppe_core.generators.spaces import require_drawable
+from ppe_core.generators.spaces import looks_inverted, require_drawable
 from ppe_core.identity.arcface import ArcFace
 from ppe_core.identity.choice import RecogniserChoice
 from ppe_core.layers import ALL_ROWS, DEFAULT_FACTOR, Rows, check_factor, parse_layers
@@ -28,9 +26,12 @@ from ppe_core.mappers import atlas as atlases
 from ppe_core.mappers.base import Mapper
 from ppe_core.mappers.instant import InstantMapper
 from ppe_core.mappers.levels import LevelsMapper
+from ppe_core.mappers.measured import MeasuredMapper
 from ppe_core.mappers.shelf import choose_trained
-from ppe_core.mappers.survey import embed_faces, run_survey
+from ppe_core.mappers.survey import embed_faces, resumable_survey
 from ppe_core.memo import Memo
+from ppe_core.photos.inversion import Inverter, name_of, open_photo
+from ppe_core.photos.reading import PhotoSource
 from ppe_core.ppe import experiment
 from ppe_core.ppe.hierarchy import shipped_hierarchy
 from ppe_core.ppe.predict import Vocabulary
@@ -64,6 +65,7 @@ class Editor:
         self._progress = progress
         self._targets: Memo[Target] = Memo(PROMPTS_KEPT)
         self._instant_mappers: Memo[InstantMapper] = Memo(PROMPTS_KEPT)
+        self._measured_mappers: Memo[MeasuredMapper] = Memo(PROMPTS_KEPT)
         self._atlas: atlases.Atlas | None = None
 
     @classmethod
@@ -101,6 +103,10 @@ class Editor:
     def vocabulary(self) -> Vocabulary:
         return Vocabulary.embed(shipped_hierarchy(), self.clip)
 
+    @cached_property
+    def inverter(self) -> Inverter:
+        return Inverter(self.generator, self.space, lambda: self.clip)
+
     def atlas(self) -> atlases.Atlas:
         self._atlas = self._atlas or atlases.find_atlas(self.space, self.title)
         return self._atlas
@@ -114,6 +120,14 @@ class Editor:
     def read_faces(self, path: str | Path) -> Faces:
         """The faces in a latent file; "celeba-hq" names the published test faces."""
         return read_latents(locate_latents(path, self._progress))
+
+    def invert(self, photo: PhotoSource, progress: Progress | None = None) -> Face:
+        """The largest face in a photo: a path, a file's bytes or a PIL image.
+
+        Edits of this face have a `photo`.
+        """
+        name, progress = name_of(photo), progress or self._progress
+        return self.inverter.invert(open_photo(photo, name, progress), name, progress)
 
     def checked(self, face: Face) -> Face:
         """The face, if this generator can draw it."""
@@ -130,8 +144,11 @@ class Editor:
 
     def thumbnail(self, face: Face) -> Image.Image:
         """A quick 128 px likeness."""
-        preview = self.generator.preview(self.checked(face).latent[None])
-        return Image.fromarray(to_pixels(resize(preview, THUMBNAIL_SIZE))[0].cpu().numpy())
+        generator, latent = self.generator, self.checked(face).latent
+        draw = generator.synthesize if looks_inverted(generator, latent) else generator.preview
+        return Image.fromarray(
+            to_pixels(resize(draw(latent[None]), THUMBNAIL_SIZE))[0].cpu().numpy()
+        )
 
     def edit(
         self,
@@ -154,9 +171,10 @@ class Editor:
         rows = None if automatic else parse_layers(layers)
         own_region = None if region is None else read_region(region)
         asked = self._target(prompt)
-        trained = choose_trained(mapper, asked.prompt, self.generator, self.space)
+        inverted = looks_inverted(self.generator, latent)
+        trained = choose_trained(mapper, asked.prompt, self.generator, self.space, inverted)
         target = asked if trained else asked.about_faces
-        chosen: Mapper = trained or self._instant(target)
+        chosen: Mapper = trained or (self._measured if inverted else self._instant)(target)
         direction = chosen.direction(latent[None])[0]
         if not direction.isfinite().all():
             raise InputError(f"{chosen.name} gives NaN for this face. Use another mapper.")
@@ -237,18 +255,12 @@ class Editor:
         count = atlases.check_count(count)
         path = path or atlases.own_atlas_path(self.space)
         refuse_to_replace([path], force)
-        unfinished = data_folder() / "unfinished" / f"survey-{self.generator.fingerprint}"
-        survey = run_survey(self.generator, self.clip, count, unfinished, progress)
-        atlas = atlases.fit_atlas(self.generator, survey, progress)
-        store.write_atomically(
-            path, atlases.atlas_file(atlas, {**self.darkroom.provenance, "faces": count})
-        )
-        shutil.rmtree(unfinished)
-        self._atlas, self._targets, self._instant_mappers = (
-            None,
-            Memo(PROMPTS_KEPT),
-            Memo(PROMPTS_KEPT),
-        )
+        with resumable_survey(self.generator, self.clip, count, progress) as survey:
+            atlas = atlases.fit_atlas(self.generator, survey, progress)
+            header = {**self.darkroom.provenance, "faces": count}
+            store.write_atomically(path, atlases.atlas_file(atlas, header))
+        self._atlas = None
+        self._targets, self._instant_mappers = Memo(PROMPTS_KEPT), Memo(PROMPTS_KEPT)
         return path
 
     def _all_checked(self, faces: Sequence[Face]) -> Faces:
@@ -267,6 +279,12 @@ class Editor:
 
     def _instant(self, target: Target) -> InstantMapper:
         return self._instant_mappers.get((target.prompt,), lambda: InstantMapper(target))
+
+    def _measured(self, target: Target) -> MeasuredMapper:
+        instant = self._instant(target)
+        return self._measured_mappers.get(
+            (instant,), lambda: MeasuredMapper(instant, self.darkroom, self.clip)
+        )
 
     def _automatic_rows(self, target: Target) -> Rows:
         """All of them, where a trained mapper does something that the atlas knows nothing of."""

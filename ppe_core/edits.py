@@ -21,6 +21,7 @@ from ppe_core.layers import (
     l1_norm,
     l2_norm,
 )
+from ppe_core.photos.paste import paste, reach
 from ppe_core.pictures import Picture
 from ppe_core.ppe.evaluate import finite, indicator
 from ppe_core.prompts import describe
@@ -75,6 +76,18 @@ class Edit:
         )
 
     @cached_property
+    def photo(self) -> Image.Image | None:
+        """The focused edit in the whole photo that the face came from, if it came from one."""
+        if self.face.photo is None:
+            return None
+        return paste(self.face.photo, self.original.pixels, self.focused.pixels, self.region_mask)
+
+    @property
+    def photo_region(self) -> Image.Image | None:
+        """White where `photo` may differ from the user's."""
+        return reach(self.face.photo, self.region_mask) if self.face.photo else None
+
+    @cached_property
     def region_mask(self) -> Tensor:
         """(64, 64) from 0 to 1: where the focused picture may differ from the original."""
         if self._own_region is not None:
@@ -124,7 +137,8 @@ class Edit:
             f" Left out “{part}”: it names nothing in a face." for part in self.left_out
         )
         what = f"“{self.prompt}” at factor {self.factor:g}"
-        return f"{what}, by {mapper}, on {self._darkroom.title}.{ignored}"
+        remark = self.face.photo.remark if self.face.photo else ""
+        return f"{what}, by {mapper}, on {self._darkroom.title}.{ignored} {remark}".strip()
 
     @property
     def caution(self) -> str:

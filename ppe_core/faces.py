@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import overload
+from typing import TYPE_CHECKING, overload
 
 import torch
 from torch import Tensor
 
 from ppe_core.errors import InputError
 from ppe_core.layers import ROWS, WIDTH
+
+if TYPE_CHECKING:
+    from ppe_core.photos.photo import Photo
 
 MAX_SEED = 2**32 - 1
 MAX_VALUE = 1e4
@@ -23,6 +26,8 @@ class Face:
     name: str = "a latent"
     space: str | None = None
     """The W space that the latent belongs to, where that is known."""
+    photo: "Photo | None" = None
+    """The photo that it was inverted from."""
 
     def __post_init__(self) -> None:
         latent = torch.as_tensor(self.latent).detach().to("cpu", torch.float32, copy=True)

@@ -2,9 +2,11 @@
 
 import hashlib
 import threading
+import time
+import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from torch import Tensor
 
@@ -16,21 +18,33 @@ class Memo(Generic[Value]):
 
     def __init__(self, size: int) -> None:
         self._size = size
-        self._values: OrderedDict[Hashable, Value] = OrderedDict()
-        self._lock = threading.Lock()
+        self._entries: OrderedDict[Hashable, tuple[Value, float]] = OrderedDict()
+        with _LOCK:
+            _MEMOS.add(self)
 
     def get(self, inputs: tuple[Hashable, ...], compute: Callable[[], Value]) -> Value:
         key = tuple(_digest(part) if isinstance(part, Tensor) else part for part in inputs)
-        with self._lock:
-            if key in self._values:
-                self._values.move_to_end(key)
-                return self._values[key]
-        value = compute()
-        with self._lock:
-            self._values[key] = value
-            if len(self._values) > self._size:
-                self._values.popitem(last=False)
+        entry = self._entries.get(key)
+        value = entry[0] if entry else compute()
+        with _LOCK:
+            self._entries[key] = value, time.monotonic()
+            self._entries.move_to_end(key)
+            if len(self._entries) > self._size:
+                self._entries.popitem(last=False)
         return value
+
+
+_LOCK = threading.Lock()
+_MEMOS: weakref.WeakSet[Memo[Any]] = weakref.WeakSet()
+
+
+def forget_unused(seconds: float) -> None:
+    """Drops from every memo what was last used longer ago. It may be of someone's photo."""
+    with _LOCK:
+        limit = time.monotonic() - seconds
+        for entries in [memo._entries for memo in _MEMOS]:
+            for key in [key for key, (_, used) in entries.items() if used <= limit]:
+                del entries[key]
 
 
 def _digest(tensor: Tensor) -> bytes:

@@ -12,6 +12,7 @@ from ppe_core.generators.base import PREVIEW_SIZE, resize
 from ppe_core.ppe.evaluate import Sight
 
 SOFTWARE = "PPE Studio"
+_GENERATED, _EDITED = "AI-generated face, not a photograph.", "AI-edited photograph."
 _EXIF_DESCRIPTION, _EXIF_SOFTWARE = 0x010E, 0x0131
 
 
@@ -53,17 +54,25 @@ def from_pixels(pixels: Tensor) -> Tensor:
     return resize(pixels.permute(0, 3, 1, 2).float(), PREVIEW_SIZE) / 127.5 - 1
 
 
-def encode(image: Image.Image, form: str, settings: Mapping[str, object]) -> bytes:
-    """A "png" or "jpeg" whose metadata says that it is generated, and with which settings."""
-    description = f"AI-generated face, not a photograph. Settings: {json.dumps(settings)}"
-    buffer = io.BytesIO()
+def encode(
+    image: Image.Image, form: str, settings: Mapping[str, object] | None, quality: int = 88
+) -> bytes:
+    """A "png" or "jpeg" whose metadata says that it is generated or edited, and how.
+
+    Without `settings` it is a user's own photo, and says nothing.
+    """
+    description = ""
+    if settings is not None:
+        what = _EDITED if settings.get("picture") == "photo" else _GENERATED
+        description = f"{what} Settings: {json.dumps(settings)}"
+    buffer, profile = io.BytesIO(), image.info.get("icc_profile")
     if form == "png":
         text = PngImagePlugin.PngInfo()
         text.add_text("Software", SOFTWARE)
         text.add_text("Description", description)
-        image.save(buffer, form, pnginfo=text, compress_level=1)
+        image.save(buffer, form, pnginfo=text, icc_profile=profile, compress_level=1)
     else:
         exif = Image.Exif()
         exif.update({_EXIF_SOFTWARE: SOFTWARE, _EXIF_DESCRIPTION: description})
-        image.save(buffer, form, exif=exif, quality=88)
+        image.save(buffer, form, exif=exif, icc_profile=profile, quality=quality)
     return buffer.getvalue()

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from torch import Tensor
 from torch.nn import functional
 
-from ppe_core.clip import MAX_TOKENS, Clip
+from ppe_core.clip import Clip
 from ppe_core.errors import InputError
+from ppe_core.limits import MAX_TOKENS, check_prompt_length, prompt_too_long
 
-MAX_CHARACTERS = 2000
 MAX_TERMS = 8
 # Nouns and adjectives need different frames; their mean serves both.
 FRAMES = ("a face with {}", "a photo of a person with {}", "{} face", "a portrait, {}")
@@ -73,9 +73,8 @@ def parse_prompt(text: str) -> Prompt:
     """ "Bangs", "with bangs" and "add bangs" give the same terms."""
     if not isinstance(text, str):
         raise InputError("The prompt must be text, such as 'with bangs'.")
+    check_prompt_length(text)
     text = " ".join(text.split())
-    if len(text) > MAX_CHARACTERS:
-        raise _too_long()
     text = unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'")
     text = re.sub(r"[^\w\s,;.!+&'-]|_|(?<!\w)['-]|['-](?!\w)", " ", text)
     if not (terms := tuple(sorted(set(_terms(text))))):
@@ -87,7 +86,7 @@ def read_prompt(text: str, clip: Clip) -> Prompt:
     """`parse_prompt`, within CLIP's limit."""
     prompt = parse_prompt(text)
     if clip.count_tokens(text) > MAX_TOKENS:
-        raise _too_long()
+        raise prompt_too_long()
     if any(_FOREIGN.search(term.phrase) for term in prompt):
         raise InputError(
             "The prompt seems not to be in English, and PPE Studio reads only English."
@@ -95,10 +94,6 @@ def read_prompt(text: str, clip: Clip) -> Prompt:
     if len(prompt) > MAX_TERMS:
         raise InputError(f"The prompt names {len(prompt)} changes. Name at most {MAX_TERMS}.")
     return prompt
-
-
-def _too_long() -> InputError:
-    return InputError(f"The prompt is longer than CLIP's {MAX_TOKENS} tokens. Use a few words.")
 
 
 def _terms(text: str) -> Iterator[Term]:

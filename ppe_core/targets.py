@@ -34,7 +34,7 @@ class Target:
         self.aims = signs * (phrases - vocabulary.neutral)
         """(terms, 512): how each term differs from a plain "face"."""
         self.categories = {found for p in phrases if (found := vocabulary.category_of(p))}
-        self.naming = Naming.of(phrases, vocabulary.part_names)
+        self.naming = Naming.of([term.phrase for term in prompt], phrases, vocabulary.part_names)
 
     @cached_property
     def about_faces(self) -> "Target":

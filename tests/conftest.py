@@ -1,10 +1,16 @@
+import time
+
 import pytest
 import torch
 from hypothesis import settings
 
+from app.cli import main
+from app.page.server import serving
+from app.page.studio import Studio
 from ppe_core import Editor
 from ppe_core.files import sources
 from ppe_core.files.download import obtain
+from ppe_core.photos import projection
 from tests import seeded
 from tests.stand_in import StandIn
 
@@ -16,7 +22,7 @@ settings.load_profile("quick")
 def sandbox(tmp_path_factory):
     """The real generator and CLIP, and nothing else of this machine's; no download leaves it."""
     cache = tmp_path_factory.mktemp("cache")
-    for source in (sources.MOBILE, sources.CLIP):
+    for source in (sources.MOBILE, sources.CLIP, sources.MTCNN):
         (cache / source.filename).symlink_to(obtain(source))
     with pytest.MonkeyPatch.context() as patch, StandIn() as empty:
         patch.setenv("PPE_CACHE", str(cache))
@@ -46,7 +52,40 @@ def stand_in(monkeypatch, own_folders):
 
 @pytest.fixture(scope="session")
 def editor(sandbox):
-    return Editor.load(identity="dlib")
+    editor = Editor.load(identity="dlib")
+    # Fills the cache, which tests with folders of their own then copy.
+    editor.edit(editor.sample(14), "bangs").report()
+    return editor
+
+
+@pytest.fixture
+def ppe(editor, monkeypatch, capsys, own_folders):
+    """Runs a command, on the loaded editor, and gives its exit code, output and messages."""
+    monkeypatch.chdir(own_folders)
+    load = Editor.load
+    monkeypatch.setattr(
+        Editor,
+        "load",
+        lambda name, **k: (
+            editor if name == "mobile" and k["identity"] in ("arcface", "none") else load(name, **k)
+        ),
+    )
+    return lambda *arguments: (main(list(arguments)), *capsys.readouterr())
+
+
+@pytest.fixture(scope="module")
+def served(editor):
+    with serving(Studio(editor), "127.0.0.1", None) as server:
+        yield server
+        # A handler still inside torch when Python exits would abort it.
+        while server.demo._queue.get_active_worker_count() or len(server.demo._queue):
+            time.sleep(0.1)
+
+
+@pytest.fixture
+def quick_inversion(monkeypatch):
+    """For tests of what surrounds the fit, and not of the likeness."""
+    monkeypatch.setattr(projection, "STEPS", 3)
 
 
 @pytest.fixture(scope="session")

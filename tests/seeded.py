@@ -32,6 +32,10 @@ def state_dict(network):
     return dict(_state_dict(network))
 
 
+def forget():
+    _state_dict.cache_clear()
+
+
 def outputs(network):
     with np.load(REFERENCE / f"{network}.npz") as arrays:
         return {name: torch.from_numpy(array) for name, array in arrays.items()}

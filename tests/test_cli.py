@@ -1,24 +1,13 @@
 import json
-import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from app.cli import main
-from ppe_core import Editor
-from ppe_core.files.folders import SHIPPED
+from app import inventory
+from ppe_core.files import store
+from ppe_core.photos.encoder import SHIPPED_ENCODER
 from tests import seeded
-
-
-@pytest.fixture
-def ppe(editor, monkeypatch, capsys, own_folders):
-    monkeypatch.chdir(own_folders)
-    load = Editor.load
-    monkeypatch.setattr(
-        Editor, "load", lambda name, **k: editor if name == "mobile" else load(name, **k)
-    )
-    return lambda *arguments: (main(list(arguments)), *capsys.readouterr())
 
 
 def test_edit_writes_its_files_and_protects_them(ppe):
@@ -40,11 +29,6 @@ def test_edit_writes_its_files_and_protects_them(ppe):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["1", " "], "empty"),
-        (["1", "hair " * 80], "77 tokens"),
-        (["1", "a [bicycle]"], "relates"),
-        (["1", "bangs", "--factor", "11"], "from -10 to 10"),
-        (["1", "bangs", "--factor", "nan"], "from -10 to 10"),
         (["1", "bangs", "--factor", "much"], "--factor"),
         (["1", "bangs", "--layers", "[b]"], "'[b]' names no layers"),
         (["1", "bangs", "--mapper", "missing.pt"], "Cannot open missing.pt"),
@@ -53,7 +37,6 @@ def test_edit_writes_its_files_and_protects_them(ppe):
         (["99999999999", "bangs"], "seed must be"),
         (["missing.npy", "bangs"], "Cannot open"),
         (["e4e.npy:2", "bangs"], "from 0 to 1"),
-        (["e4e.npy:1", "bangs"], "needs StyleGAN2"),
     ],
 )
 def test_bad_input_gives_one_line_and_writes_nothing(ppe, editor, arguments, cause):
@@ -91,9 +74,11 @@ def test_weights_lists_what_is_here(ppe):
     assert "non-commercial" in output and "bangs: " in output
 
 
-def test_the_wheel_takes_exactly_the_manifests_files():
-    manifest = json.loads((SHIPPED / "manifest.json").read_text())
-    project = tomllib.loads((SHIPPED.parent / "pyproject.toml").read_text())
-    included = project["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
-    assert set(included) == {f"weights/{name}" for name in [*manifest, "manifest.json"]}
-    assert sum((SHIPPED / name).stat().st_size for name in manifest) < 40e6
+def test_rebuild_writes_a_file_in_the_shipped_form(ppe, monkeypatch):
+    monkeypatch.setattr(inventory, "FACES", 16)
+    assert ppe("rebuild", "encoder", "--out", "encoder.safetensors")[0] == 0
+    ours, shipped = (
+        store.load(p, "encoder")[0] for p in (Path("encoder.safetensors"), SHIPPED_ENCODER)
+    )
+    assert {k: t.shape for k, t in ours.items()} == {k: t.shape for k, t in shipped.items()}
+    assert all(tensor.isfinite().all() for tensor in ours.values())

@@ -3,9 +3,7 @@
 import base64
 import io
 import json
-import time
 import zipfile
-from contextlib import contextmanager
 
 import numpy as np
 import plotly.graph_objects as go
@@ -15,33 +13,26 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from app import charts
-from app.page.demo import create_demo, launch
-from app.page.studio import Studio
+from app.embedding import data_uri
 from benchmarks.browser import PATIENCE_MS, PHONE, chromium, settle, visitor
+from benchmarks.portraits import snapshot
 from ppe_core import Editor, Face
 from ppe_core.files import sources
 from ppe_core.files.mapper_checkpoint import read_mapper
-from tests import seeded
+from tests import photo_forms, seeded
 
 expect.set_options(timeout=PATIENCE_MS)
 
-
-@contextmanager
-def serving(editor):
-    demo = create_demo(Studio(editor))
-    try:
-        yield launch(demo, "127.0.0.1", None)
-    finally:
-        # A handler still inside torch when Python exits would abort it.
-        while demo._queue.get_active_worker_count() or len(demo._queue):
-            time.sleep(0.1)
-        demo.close()
-
-
-@pytest.fixture(scope="module")
-def address(editor):
-    with serving(editor) as address:
-        yield address
+SEND_FILE = """async ([source, kind]) => {
+  const files = new DataTransfer();
+  files.items.add(new File([await (await fetch(source)).blob()], `${kind}.png`));
+  const Kind = kind === "drop" ? DragEvent : ClipboardEvent;
+  document.dispatchEvent(new Kind(kind, { dataTransfer: files, clipboardData: files }));
+}"""
+COPY = """async (source) => {
+  const picture = await (await fetch(source)).blob();
+  await navigator.clipboard.write([new ClipboardItem({ "image/png": picture })]);
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +42,7 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser, address):
+def visit(browser, served):
     """Every visit also checks that the page asks nothing of another host, and raises no error."""
     pages, faults = [], []
 
@@ -63,7 +54,7 @@ def visit(browser, address):
         )
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("dialog", lambda dialog: faults.append(dialog.message))
-        page.goto(address)
+        page.goto(served.address)
         settle(page)
         pages.append(page)
         return page
@@ -263,6 +254,43 @@ def test_from_download_to_gallery_to_masked_edit_on_stylegan2(visit, editor, sta
     page.get_by_label("MobileStyleGAN").click()
     expect(page.locator("#note")).to_contain_text("needs StyleGAN2")
     expect(page.locator("#faces-note")).to_contain_text("needs StyleGAN2")
+
+
+def test_a_photo_by_upload_drop_clipboard_and_webcam(visit, editor, tmp_path, quick_inversion):
+    photo, path = snapshot(editor.render(editor.sample(1)), 1600), tmp_path / "<i>me.jpg"
+    path.write_bytes(photo_forms.turned(photo, "jpeg", 6))
+    page, bystander = visit(), visit()
+    page.get_by_role("tab", name="Your photo").click()
+    upload(page, "Upload a photo", path)
+    expect(page.locator("#after")).to_contain_text("bangs")
+    assert alike(shown(page, "before"), photo.resize((1280, 960)))
+    result = Image.open(downloaded(page, "Download the photo"))
+    assert result.size == photo.size and not result.getexif().get_ifd(0x8825)
+    assert alike(result.resize((1280, 960)), shown(page, "after"))
+    with zipfile.ZipFile(downloaded(page, "Download all")) as archive:
+        assert Image.open(archive.open("photo.png")).size == photo.size
+    bystander.get_by_role("button", name="a smile").click()
+    expect(bystander.locator("#note")).to_contain_text("“smile”")
+    expect(bystander.locator("#before")).to_be_hidden()
+
+    page.get_by_role("button", name="Delete my photo").click()
+    expect(page.locator("#before")).to_be_hidden()
+    page.get_by_role("tab", name="Generated").click()
+    source = data_uri(photo.resize((640, 480)), None, "png")
+    for kind in ("drop", "paste"):
+        page.evaluate(SEND_FILE, [source, kind])
+        expect(page.locator("#before")).to_contain_text(f"{kind}.png")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.bring_to_front()
+    page.evaluate(COPY, source)
+    page.get_by_role("button", name="Paste", exact=True).click()
+    expect(page.locator("#before")).to_contain_text("clipboard.png")
+
+    # Chromium's own camera shows a test pattern.
+    page.get_by_role("button", name="Webcam").click()
+    page.get_by_role("button", name="Take the picture").click()
+    expect(page.locator("#photo-note")).to_contain_text("No face was found in webcam.png")
+    expect(page.locator("#before")).to_contain_text("clipboard.png")
 
 
 def test_a_mapper_in_weights_appears_under_its_prompt(visit, own_folders):

@@ -35,7 +35,7 @@ class CompareTab:
             }
         self._files = gr.State()
         outputs = [self._result, self._chart, self._files, self._downloads]
-        handler = reporting_to(self._result)(self._run)
+        handler = reporting_to(self._result)(self._compare)
         run.click(
             handler,
             [edit_tab.request, count, only],
@@ -47,7 +47,7 @@ class CompareTab:
         for name, button in buttons.items():
             button.click(_save, [gr.State(name), self._files], saver, **PRIVATE)
 
-    def _run(self, request: Request | None, count: float, only: str) -> Updates:
+    def _compare(self, request: Request | None, count: float, only: str) -> Updates:
         if request is None:
             raise InputError("Make an edit on the Edit tab first.")
         file: Path | None = request.face.file

@@ -1,27 +1,23 @@
-"""Puts the page together, and serves it with safe settings."""
+"""Puts the page together."""
 
 import gradio as gr
 
 from app.page import views
+from app.page.api import add_endpoint
 from app.page.compare_tab import CompareTab
 from app.page.edit_tab import EditTab
-from app.page.studio import MAX_UPLOAD_BYTES, Studio
+from app.page.studio import Studio
 from app.page.train_tab import TrainTab
 from app.page.views import INSTANTLY, LONG_JOB, ON_MODEL, Updates, reporting_to
 from ppe_core import InputError
 
 MAX_QUEUE = 64
-MAX_SESSIONS = 200
-# Uploads are looked over every five minutes, and deleted within the hour.
-UPLOAD_CLEANING = (300, 3000)
 
 _TITLE = "<h1>PPE Studio</h1><p>Type a few words. The face changes in that one way.</p>"
 
 
 def create_demo(studio: Studio) -> gr.Blocks:
-    with gr.Blocks(
-        title="PPE Studio", analytics_enabled=False, delete_cache=UPLOAD_CLEANING
-    ) as demo:
+    with gr.Blocks(title="PPE Studio", analytics_enabled=False) as demo:
         with gr.Row(elem_id="header"):
             gr.HTML(_TITLE, scale=1, min_width=280)
             names = [(title, key) for key, title in studio.generators.items()]
@@ -71,38 +67,5 @@ def create_demo(studio: Studio) -> gr.Blocks:
             edit.controls.mapper,
             **ON_MODEL,
         )
+        add_endpoint(studio)
     return demo.queue(max_size=MAX_QUEUE, api_open=False)
-
-
-def launch(demo: gr.Blocks, host: str, port: int | None) -> str:
-    """Starts serving, and returns the address."""
-    # The theme's own fonts would be fetched from Google.
-    theme = gr.themes.Default(
-        primary_hue="indigo",
-        neutral_hue="slate",
-        font=["system-ui", "sans-serif"],
-        font_mono=["ui-monospace", "monospace"],
-        spacing_size="md",
-        radius_size="md",
-    )
-    try:
-        _, address, _ = demo.launch(
-            server_name=host,
-            server_port=port,
-            share=False,
-            theme=theme,
-            css_paths=views.FOLDER / "style.css",
-            max_file_size=MAX_UPLOAD_BYTES,
-            state_session_capacity=MAX_SESSIONS,
-            run_history=False,
-            enable_monitoring=False,
-            ssr_mode=False,
-            footer_links=[],
-            quiet=True,
-            prevent_thread_lock=True,
-        )
-    except OSError as error:
-        raise InputError(
-            f"Cannot listen on {host}:{port}. Choose another --port or --host."
-        ) from error
-    return str(address)

@@ -15,13 +15,17 @@ from app.page import views
 from app.page.controls import PAPER_PROMPT, Controls
 from app.page.faces_panel import FacesPanel
 from app.page.studio import Request, Studio
-from app.page.views import INSTANTLY, LONG_JOB, ON_MODEL, Updates, reporting_to
+from app.page.turns import short_job
+from app.page.views import DOWNLOAD, INSTANTLY, LONG_JOB, ON_MODEL, Updates, reporting_to
 from ppe_core import Edit, InputError
 from ppe_core.files.results import edit_files
 from ppe_core.layers import DEFAULT_FACTOR, MAX_FACTOR, describe_layers
+from ppe_core.pictures import encode
+from ppe_core.prompts import slug
 
 SWEEP_FACTORS = (-3.0, 0.0, 1.5, 3.0, 4.5, 6.0)
 SWEEP_SIZE = 256
+DOWNLOAD_QUALITY = 95
 
 
 class EditTab:
@@ -48,7 +52,8 @@ class EditTab:
             region,
         ]
         triggers = [demo.load, controls.prompt.submit, controls.changed.change]
-        drawn = [self._pictures, self._note, self.request, controls.groups, controls.rows]
+        shown = [self._pictures, self._photos, self._note]
+        drawn = [*shown, self.request, controls.groups, controls.rows]
         latest = [self.request, controls.factor]
         reporting = reporting_to(self._note)
         gr.on(
@@ -57,16 +62,13 @@ class EditTab:
             settings,
             drawn,
             **ON_MODEL,
-        ).then(
-            reporting(self._focus), latest, [self._pictures, self._painter, self._note], **ON_MODEL
-        ).then(
+        ).then(reporting(self._focus), latest, [*shown, self._painter], **ON_MODEL).then(
             reporting(self._measure), latest, [*self._charts, self._caution, self._note], **ON_MODEL
         )
 
         self._saver = views.saver()
-        self._download.click(
-            reporting(self._archive), self.request, [self._saver, self._note], **ON_MODEL
-        )
+        for button, save in ((self._download, self._archive), (self._download_photo, self._jpeg)):
+            button.click(reporting(save), self.request, [self._saver, self._note], **DOWNLOAD)
         self._sweep_button.click(
             reporting(self._sweep),
             self.request,
@@ -82,6 +84,9 @@ class EditTab:
         opening = {}
         with suppress(InputError):  # The page says why when it loads.
             opening = _first_pictures(self._studio.edit(first))
+        with gr.Column(elem_id="photo-result"):
+            self._photos = views.pictures({}, views.PHOTOS)
+            self._download_photo = gr.Button("Download the photo", size="sm", variant="primary")
         self._pictures = views.pictures(opening)
         with gr.Row(elem_id="status"):
             self._note = gr.HTML(elem_id="note", scale=1, min_width=200)
@@ -103,11 +108,13 @@ class EditTab:
             self._strip = gr.HTML(elem_id="sweep", min_height=40)
             self._sweep_chart = views.chart("sweep-chart")
 
+    @short_job()
     def _draw(self, *settings: Any) -> Updates:
         request = Request(*settings)
         edit = self._studio.edit(request)
         return {
             self._pictures: _first_pictures(edit),
+            self._photos: _unedited_photo(edit),
             self._note: views.note(edit.summary),
             self.request: request,
             **(self.controls.show_rows(edit.rows) if request.layers == "auto" else {}),
@@ -120,6 +127,7 @@ class EditTab:
             return None
         return self._studio.edit(request)
 
+    @short_job()
     def _focus(self, request: Request | None, factor: object) -> Any:
         if not (edit := self._current(request, factor)):
             return gr.skip()
@@ -129,8 +137,10 @@ class EditTab:
         return {
             self._pictures: {"focused": _shown(edit, "focused", where or "nothing to change")},
             self._painter: {"found": data_uri(tint, {}, "png")},
+            self._photos: _edited_photo(edit),
         }
 
+    @short_job()
     def _measure(self, request: Request | None, factor: object) -> Any:
         if not (edit := self._current(request, factor)):
             return gr.skip()
@@ -148,9 +158,16 @@ class EditTab:
             return gr.skip()
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as archive:
-            for name, content in edit_files(self._studio.edit(request)).items():
+            for name, content in edit_files(self._studio.edit(request, full_size=True)).items():
                 archive.writestr(name, content)
         return {self._saver: views.download("ppe-edit.zip", buffer.getvalue())}
+
+    def _jpeg(self, request: Request | None) -> Any:
+        edit = request and self._studio.edit(request, full_size=True)
+        if not (edit and edit.photo):
+            return gr.skip()
+        content = encode(edit.photo, "jpeg", edit.settings_of("photo"), DOWNLOAD_QUALITY)
+        return {self._saver: views.download(f"{slug(edit.prompt)}.jpg", content)}
 
     def _sweep(self, request: Request | None) -> Any:
         if request is None:
@@ -177,6 +194,20 @@ def _painted(event: gr.EventData) -> Any:
 def _shown(edit: Edit, name: str, caption: str) -> dict[str, str]:
     source = data_uri(edit.pictures[name].image, edit.settings_of(name))
     return {"source": source, "caption": caption}
+
+
+def _unedited_photo(edit: Edit) -> dict[str, Any]:
+    if not edit.face.photo:
+        return {name: {} for name in views.PHOTOS}
+    source = data_uri(edit.face.photo.image, None)
+    return {"before": {"source": source, "caption": edit.face.name}, "after": None}
+
+
+def _edited_photo(edit: Edit) -> Any:
+    if not edit.photo:
+        return gr.skip()
+    source = data_uri(edit.photo, edit.settings_of("photo"))
+    return {"after": {"source": source, "caption": edit.prompt}}
 
 
 def _first_pictures(edit: Edit) -> dict[str, Any]:

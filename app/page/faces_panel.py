@@ -1,4 +1,4 @@
-"""Choosing a face: the generated gallery, a seed, CelebA-HQ or a latent file."""
+"""Choosing a face: the generated gallery, a seed, a photo, CelebA-HQ or a latent file."""
 
 import math
 from collections.abc import Iterator
@@ -8,7 +8,9 @@ from typing import Any
 import gradio as gr
 
 from app.page import views
-from app.page.studio import MAX_UPLOAD_BYTES, FaceChoice, Studio, open_faces
+from app.page.photo_panel import PhotoPanel
+from app.page.studio import FaceChoice, Studio, open_faces
+from app.page.uploads import MAX_UPLOAD_BYTES
 from app.page.views import INSTANTLY, LONG_JOB, PRIVATE, Updates, reporting_to
 from ppe_core.faces import GALLERY_SEEDS
 from ppe_core.files.latents import obtain_celeba_hq, read_latents
@@ -35,7 +37,9 @@ class FacesPanel:
                 seed = gr.Textbox(
                     placeholder="Or type any seed", label="Seed", container=False, elem_id="seed"
                 )
-            with gr.Tab("CelebA-HQ or a latent file", id="file", render_children=True):
+            with gr.Tab("Your photo", id="photo", elem_id="photo-tab", render_children=True):
+                PhotoPanel(studio, generator, self.choice)
+            with gr.Tab("CelebA-HQ, latents", id="file", render_children=True):
                 with gr.Row():
                     celeba = gr.Button("CelebA-HQ", size="sm", min_width=100)
                     upload = gr.UploadButton(

@@ -5,8 +5,9 @@ const update = () => {
     const image = figure.querySelector("img");
     figure.classList.toggle("stale", !picture);
     if (!picture) continue;
-    if (image.getAttribute("src") !== picture.source) image.src = picture.source;
-    figure.querySelector("span").textContent = picture.caption;
+    if (!picture.source) image.removeAttribute("src");
+    else if (image.getAttribute("src") !== picture.source) image.src = picture.source;
+    figure.querySelector("span").textContent = picture.caption ?? "";
   }
   document.dispatchEvent(new Event("pictures"));
 };

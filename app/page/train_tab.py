@@ -37,7 +37,7 @@ class TrainTab:
             reporting_to(self._note)(self._train),
             [generator, prompt, regulariser, weight, steps],
             [*controls.adopted, self._note, self._save],
-            **LONG_JOB,
+            **{**LONG_JOB, "concurrency_id": "training"},
             show_progress_on=self._note,
         )
         self._save.click(_save, controls.own_mapper, views.saver(), **PRIVATE)

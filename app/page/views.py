@@ -6,7 +6,7 @@ textContent; it never goes through a template, as Gradio evaluates those as Java
 """
 
 import secrets
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import wraps
 from html import escape
 from inspect import isgeneratorfunction
@@ -16,11 +16,14 @@ from typing import Any
 import gradio as gr
 
 from app.embedding import bytes_uri
+from app.page.turns import giving_way
 from ppe_core import InputError
 from ppe_core.progress import Progress
 
 FOLDER = Path(__file__).parent
 PICTURES = ("original", "baseline", "masked", "focused")
+PHOTOS = ("before", "after")
+PROGRESS_MARKS = 20
 
 Updates = dict[Any, Any]
 
@@ -31,6 +34,8 @@ ON_MODEL: dict[str, Any] = {**PRIVATE, "concurrency_id": "model", "trigger_mode"
 """Short work. One at a time, as one call already uses every core."""
 LONG_JOB: dict[str, Any] = {**PRIVATE, "concurrency_id": "long", "show_progress": "full"}
 """In a queue of its own, so that other visitors' sliders keep moving."""
+ON_PHOTOS: dict[str, Any] = {**LONG_JOB, "concurrency_id": "photos"}
+DOWNLOAD: dict[str, Any] = {**PRIVATE, "concurrency_id": "downloads"}
 
 
 def _script(name: str) -> str:
@@ -69,21 +74,26 @@ def reporting_to(place: gr.HTML) -> Callable[[Callable[..., Any]], Callable[...,
 
 
 def progress_bar() -> Progress:
-    """For use inside a handler."""
-    bar = gr.Progress()
+    """For use inside a long job, which then gives way to short ones at each report."""
+    bar, give_way, shown = gr.Progress(), giving_way(), set()
 
     def report(task: str, done: int, total: int) -> None:
-        bar(done / total if total else 0, desc=task)
+        # Each message costs the browser some of the cores.
+        if (mark := (task, PROGRESS_MARKS * done // max(total, 1))) not in shown:
+            shown.add(mark)
+            bar(done / total if total else 0, desc=task)
+        give_way()
 
     return report
 
 
-def pictures(value: Mapping[str, Any]) -> gr.HTML:
-    """Takes {name: {"source", "caption"}}. None dims a picture; a missing name leaves it."""
+def pictures(value: Mapping[str, Any], names: Sequence[str] = PICTURES) -> gr.HTML:
+    """Takes {name: {"source", "caption"}}. None dims a picture, {} removes it, and a missing name
+    leaves it."""
     figures = "".join(
         f'<figure id="{name}" style="--tone: var(--{name})"><img alt="{name}">'
         f"<figcaption><b>{name.title()}</b> <span></span></figcaption></figure>"
-        for name in PICTURES
+        for name in names
     )
     template = f'<div class="pictures">{figures}</div>'
     return gr.HTML(value, html_template=template, js_on_load=_script("pictures"))
@@ -114,6 +124,16 @@ def region_painter() -> gr.HTML:
         '<button value="auto">Automatic</button></div></div>'
     )
     return gr.HTML(html_template=template, js_on_load=_script("painter"))
+
+
+def photo_sources() -> gr.HTML:
+    """Sends what is dropped, pasted or shot through the upload button in #photo-file."""
+    template = (
+        '<div class="sources"><video hidden muted playsinline></video>'
+        "<p>Drop or paste a photo anywhere</p>"
+        '<button value="camera">Webcam</button><button value="paste">Paste</button></div>'
+    )
+    return gr.HTML(html_template=template, js_on_load=_script("photo"))
 
 
 def gallery(value: str, name: str) -> gr.HTML:

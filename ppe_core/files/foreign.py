@@ -18,8 +18,8 @@ from numpy._core import multiarray, numeric
 
 from ppe_core.errors import InputError
 from ppe_core.files import store
+from ppe_core.limits import MAX_FILE_BYTES, check_file_size
 
-MAX_BYTES = 2 << 30
 _LEGACY_TORCH_MAGIC = (0x1950A86A20F9469CFC6C).to_bytes(10, "little")
 
 
@@ -68,20 +68,20 @@ class _AllowListUnpickler(pickle.Unpickler):
         raise pickle.UnpicklingError(f"Unsupported global: GLOBAL {full_name}")
 
 
-def read_foreign(path: Path, max_bytes: int = MAX_BYTES) -> Any:
+def read_foreign(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Any:
     """The tensors, arrays and containers in a torch, NumPy, safetensors or pickle file.
 
     The format is told by the content, as these files are often renamed. Large tensors are
     mapped, not read, where the format allows.
     """
+    check_file_size(path, max_bytes)
     try:
-        _check_size(path.name, path.stat().st_size, max_bytes)
         with path.open("rb") as file:
             start = file.read(256)
     except OSError as error:
         raise InputError(f"Cannot open {path}: {error.strerror}. Check the path.") from error
     try:
-        return _read(path, start, max_bytes)
+        return _read(path, start)
     except InputError:
         raise
     # A damaged file can make these readers raise nearly anything.
@@ -89,14 +89,13 @@ def read_foreign(path: Path, max_bytes: int = MAX_BYTES) -> Any:
         raise InputError(f"{path.name} {_diagnosis(error, start)}") from error
 
 
-def _read(path: Path, start: bytes, max_bytes: int) -> Any:
+def _read(path: Path, start: bytes) -> Any:
     if start.startswith(np.lib.format.MAGIC_PREFIX):
         return np.load(path, mmap_mode="r", allow_pickle=False)
     if start[8:9] == b"{":
         return store.read_tensors(path)
     if zipped := start.startswith(b"PK"):
         with zipfile.ZipFile(path) as archive:
-            _check_size(path.name, sum(item.file_size for item in archive.filelist), max_bytes)
             if all(name.endswith(".npy") for name in archive.namelist()):
                 with np.load(path, allow_pickle=False) as arrays:
                     return dict(arrays)
@@ -107,13 +106,6 @@ def _read(path: Path, start: bytes, max_bytes: int) -> Any:
         return _AllowListUnpickler(file).load()
 
 
-def _check_size(name: str, size: int, max_bytes: int) -> None:
-    if size > max_bytes:
-        raise InputError(
-            f"{name} holds {size >> 20} MB, and the limit is {max_bytes >> 20} MB. Split it."
-        )
-
-
 def _diagnosis(error: Exception, start: bytes) -> str:
     if not start:
         return "is empty. Download or save it again."
@@ -122,7 +114,7 @@ def _diagnosis(error: Exception, start: bytes) -> str:
     if start.startswith(b"version https://git-lfs"):
         return "is a Git LFS pointer, not the file itself. Run 'git lfs pull'."
     if start.startswith((b"\xff\xd8", b"\x89PNG", b"RIFF")) or start[4:8] == b"ftyp":
-        return "is a picture, and photos cannot be edited yet. Use a seed or a latent file."
+        return "is a picture. Open it as a photo, or make latents from it with 'ppe invert'."
     if "dnnlib.tflib" in str(error):
         return "is a TensorFlow network. Convert it with stylegan2-ada-pytorch's legacy.py."
     named = re.search(r"GLOBAL ([\w.]{1,80})", str(error))

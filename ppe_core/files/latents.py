@@ -1,11 +1,12 @@
 """Latent files: the forms that other programs write, and our own."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import safetensors.torch
 import torch
 from torch import Tensor
 
@@ -13,8 +14,9 @@ from ppe_core.errors import InputError
 from ppe_core.faces import Face, Faces, check_values
 from ppe_core.files import sources, store
 from ppe_core.files.download import obtain
-from ppe_core.files.foreign import MAX_BYTES, read_foreign
+from ppe_core.files.foreign import read_foreign
 from ppe_core.layers import ROWS, WIDTH
+from ppe_core.limits import MAX_FILE_BYTES
 from ppe_core.progress import Progress, silent
 
 KIND = "latents"
@@ -25,7 +27,7 @@ _USUAL_KEYS = ("latents", "latent", "w_plus", "w", "ws", "dlatents")
 Array = np.ndarray | Tensor
 
 
-def read_latents(path: Path, max_bytes: int = MAX_BYTES) -> Faces:
+def read_latents(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Faces:
     """The faces in a file, in any of the shapes and containers that the manual lists."""
     content = read_foreign(path, max_bytes)
     header: store.Header = {}
@@ -64,6 +66,24 @@ def latents_file(latents: Tensor, header: store.Header, **extras: Tensor) -> byt
     buffer = io.BytesIO()
     np.savez(buffer, **arrays)
     return buffer.getvalue()
+
+
+def latents_writer(path: Path) -> Callable[[Tensor, store.Header], bytes]:
+    """The form that the name promises. Only .npz has room for the header."""
+
+    def saved(save: Callable[[io.BytesIO], None]) -> bytes:
+        save(buffer := io.BytesIO())
+        return buffer.getvalue()
+
+    writers: dict[str, Callable[[Tensor, store.Header], bytes]] = {
+        ".npz": latents_file,
+        ".npy": lambda latents, _: saved(lambda file: np.save(file, latents.numpy())),
+        ".pt": lambda latents, _: saved(lambda file: torch.save(latents, file)),
+        ".safetensors": lambda latents, _: safetensors.torch.save({KIND: latents}),
+    }
+    if path.suffix.lower() not in writers:
+        raise InputError(f"Give the latent file a name that ends in {', '.join(writers)}.")
+    return writers[path.suffix.lower()]
 
 
 def _arrays_in(content: Any, name: str, depth: int = 0) -> list[Array]:

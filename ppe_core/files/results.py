@@ -22,6 +22,8 @@ def edit_files(edit: "Edit") -> dict[str, bytes]:
         f"{name}.png": encode(picture.image, "png", edit.settings_of(name))
         for name, picture in edit.pictures.items()
     }
+    if edit.photo:
+        files["photo.png"] = encode(edit.photo, "png", edit.settings_of("photo"))
     latents = torch.stack([edit.original.latent, edit.baseline.latent, edit.masked.latent])
     files["latents.npz"] = latents_file(
         latents, edit.settings, direction=edit.direction, region=edit.region_mask

@@ -79,12 +79,29 @@ ARCFACE = Source(
     "AIRI-Institute/StyleFeatureEditor/pretrained_models/model_ir_se50.pth",
     f"trained on MS-Celeb-1M; {_NON_COMMERCIAL}",
 )
+MTCNN = Source(
+    "MTCNN face detector",
+    "facenet_pytorch-2.5.3-py3-none-any.whl",
+    "pip",
+    "facenet-pytorch==2.5.3",
+    "MIT",
+    "b8002c3ee7a3af471c433cbda1fdcab9ae2d46a4aac43435ba08259c45ffc884",
+)
+E4E = Source(
+    "e4e encoder",
+    "e4e_ffhq_encode.pt",
+    "Hugging Face",
+    "AIRI-Institute/HairFastGAN/pretrained_models/encoder4editing/e4e_ffhq_encode.pt",
+    f"MIT; it holds StyleGAN2 FFHQ, so {_NON_COMMERCIAL}",
+)
 
 SOURCES = {
     "mobile": MOBILE,
     "clip": CLIP,
+    "mtcnn": MTCNN,
     "judge": JUDGE_CLIP,
     "stylegan2": STYLEGAN2,
+    "e4e": E4E,
     "celeba-hq": CELEBA_HQ,
     "arcface": ARCFACE,
 }

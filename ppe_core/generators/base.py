@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -35,6 +36,8 @@ class Generator(ABC):
     name: str
     size: int
     mapping: list[Linear]
+    checkpoint: Path | None = None
+    """The file that it came from, which may hold its encoder too."""
 
     def __init__(self, fingerprint: str, device: torch.device, dtype: torch.dtype) -> None:
         self.fingerprint = fingerprint

@@ -33,14 +33,15 @@ def load_generator(
     """`name` is "mobile", "stylegan2" or a checkpoint's path. A given `dtype` is not checked."""
     target = pick_device(device)
     build: Callable[[torch.dtype], Generator]
-    if name == "mobile":
+    checkpoint = None if name == "mobile" else _checkpoint_path(name, progress)
+    if checkpoint is None:
         build = partial(_mobile, _mobile_tensors(progress), target)
     else:
-        tensors = read_stylegan2(_checkpoint_path(name, progress))
+        tensors = read_stylegan2(checkpoint)
         build = partial(StyleGAN2, tensors, fingerprint(tensors), target)
-    if dtype is not None:
-        return build(dtype)
-    return _fastest_faithful(build, fast_dtype(target))
+    generator = _fastest_faithful(build, fast_dtype(target)) if dtype is None else build(dtype)
+    generator.checkpoint = checkpoint
+    return generator
 
 
 def load_mobile(device: str | None = None, progress: Progress = silent) -> MobileStyleGAN:

@@ -12,7 +12,7 @@ from ppe_core.generators.mobile import MobileStyleGAN
 
 FFHQ = "ffhq-config-f"
 MIN_LIKENESS = 35.0
-MAX_ROW_SCATTER = 1.6
+INVERTED_ROW_SCATTER, MAX_ROW_SCATTER = 0.3, 1.6
 
 # config-f's faces for three seeds, untruncated, averaged to 4x4 RGB. Its weights come in many
 # files, and a fine-tuned copy keeps the mapping network, so it is known by what it draws.
@@ -42,7 +42,7 @@ def likeness_to_config_f(generator: Generator) -> float:
     return psnr(drawn, known / 127.5 - 1)
 
 
-def row_scatter(generator: Generator, latent: Tensor) -> float:
+def row_scatter(generator: Generator, latent: Tensor) -> Tensor:
     """How far the rows scatter, each its own way, in the directions where W hardly varies.
 
     A plain face gives 0, and a mix of any faces up to 1.2. e4e places each row by itself, off W,
@@ -52,7 +52,13 @@ def row_scatter(generator: Generator, latent: Tensor) -> float:
     axes, spreads = generator.principal_axes
     rare = len(spreads) // 2
     rows = latent[:12] @ axes[:, rare:] / spreads[rare:]
-    return float(torch.linalg.svdvals(rows - rows.mean(dim=0))[5]) / math.sqrt(rare)
+    return torch.linalg.svdvals(rows - rows.mean(dim=0))[5] / math.sqrt(rare)
+
+
+def looks_inverted(generator: Generator, latent: Tensor) -> bool:
+    """Whether MobileStyleGAN draws it in a way that its preview and its atlas never saw."""
+    mobile = isinstance(generator, MobileStyleGAN)
+    return mobile and bool(row_scatter(generator, latent) > INVERTED_ROW_SCATTER)
 
 
 def require_drawable(generator: Generator, space: str, face: Face) -> None:

@@ -1,6 +1,7 @@
 """An atlas: what one generator's latents look like to CLIP. It knows no prompts."""
 
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -10,16 +11,18 @@ from ppe_core.errors import InputError, MissingAtlasError
 from ppe_core.files import store
 from ppe_core.files.folders import SHIPPED, data_folder
 from ppe_core.files.strict import require_exactly, tensors_under
+from ppe_core.fitting import fit
 from ppe_core.generators.base import Generator
 from ppe_core.generators.spaces import FFHQ
 from ppe_core.layers import GROUPS
-from ppe_core.mappers.surrogate import EMBEDDING, LOOKS, Surrogate, fit_surrogate
+from ppe_core.limits import MAX_ATLAS_FACES, MIN_ATLAS_FACES
+from ppe_core.mappers.surrogate import EMBEDDING, LOOKS, Surrogate
 from ppe_core.mappers.survey import PLAIN_EVERY, THUMBNAIL, Survey
 from ppe_core.progress import Progress, silent
 
 KIND = "atlas"
 FACES = 16_384
-MIN_FACES, MAX_FACES = 16, 200_000
+EPOCHS = 80
 SHIPPED_ATLAS = SHIPPED / "atlas.safetensors"
 
 
@@ -65,7 +68,7 @@ def fit_atlas(generator: Generator, survey: Survey, progress: Progress = silent)
     outputs = torch.cat([embeddings / scales[1], pixels @ looks / weights], dim=1)
     axes, spreads = generator.principal_axes
     return Atlas(
-        fit_surrogate(ws / scales[0], outputs, progress),
+        fit(Surrogate, ws / scales[0], outputs, EPOCHS, partial(progress, "Fitting the atlas")),
         survey.embeddings[::PLAIN_EVERY],
         generator.mean_w,
         (axes * spreads).T,
@@ -76,8 +79,10 @@ def fit_atlas(generator: Generator, survey: Survey, progress: Progress = silent)
 
 
 def check_count(count: int | None) -> int:
-    if count is not None and not MIN_FACES <= count <= MAX_FACES:
-        raise InputError(f"An atlas takes from {MIN_FACES} to {MAX_FACES:,} faces, not {count}.")
+    if count is not None and not MIN_ATLAS_FACES <= count <= MAX_ATLAS_FACES:
+        raise InputError(
+            f"An atlas takes {MIN_ATLAS_FACES} to {MAX_ATLAS_FACES:,} faces, not {count}."
+        )
     return count or FACES
 
 

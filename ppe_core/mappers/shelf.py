@@ -14,6 +14,7 @@ from ppe_core.generators.stylegan2 import StyleGAN2
 from ppe_core.mappers.levels import LevelsMapper
 from ppe_core.prompts import Prompt, parse_prompt
 
+_SHIPPED = SHIPPED / "mappers"
 _OTHER_MODELS = {name for s in SOURCES.values() for name in (s.filename, *s.other_names)}
 
 
@@ -29,7 +30,7 @@ def open_mapper(path: Path) -> LevelsMapper:
 def find_mappers() -> dict[Path, Prompt]:
     """Every mapper file, with its prompt. Other files in these folders are passed over."""
     found = {}
-    for folder in dict.fromkeys([mappers_folder(), weights_folder(), SHIPPED / "mappers"]):
+    for folder in dict.fromkeys([mappers_folder(), weights_folder(), _SHIPPED]):
         for path in sorted(folder.glob("*")):
             wanted = path.suffix in SUFFIXES and path.name not in _OTHER_MODELS
             if wanted and (prompt := _prompt_in(path, _version(path))):
@@ -38,7 +39,11 @@ def find_mappers() -> dict[Path, Prompt]:
 
 
 def choose_trained(
-    choice: str | Path | LevelsMapper | None, prompt: Prompt, generator: Generator, space: str
+    choice: str | Path | LevelsMapper | None,
+    prompt: Prompt,
+    generator: Generator,
+    space: str,
+    inverted: bool,
 ) -> LevelsMapper | None:
     """The trained mapper that `choice` stands for; None means the instant one."""
     if choice == "instant":
@@ -47,7 +52,9 @@ def choose_trained(
         # Only one trained on this very generator is a safe choice. Published ones are config-f's.
         published_fits = isinstance(generator, StyleGAN2) and space == FFHQ
         fits = {generator.fingerprint, *([None] if published_fits else [])}
-        mappers = (open_mapper(path) for path, its in find_mappers().items() if its == prompt)
+        paths = [path for path, its in find_mappers().items() if its == prompt]
+        # The shipped ones have seen only generated faces, and overshoot on an inversion.
+        mappers = (open_mapper(p) for p in paths if not (inverted and p.parent == _SHIPPED))
         return next((mapper for mapper in mappers if mapper.generator in fits), None)
     mapper = choice if isinstance(choice, LevelsMapper) else open_mapper(Path(choice).expanduser())
     if mapper.space not in (None, space):

@@ -1,8 +1,9 @@
 """Draws thousands of random faces and records what CLIP sees in each: an atlas's raw data."""
 
-from collections.abc import Sequence
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 import torch
 from torch import Tensor
@@ -11,9 +12,10 @@ from ppe_core.clip import Clip
 from ppe_core.errors import InputError
 from ppe_core.faces import Face
 from ppe_core.files import store
+from ppe_core.files.folders import data_folder
 from ppe_core.generators.base import PREVIEW_SIZE, Generator, gaussian, resize
 from ppe_core.layers import GROUPS, WIDTH
-from ppe_core.progress import Progress, silent
+from ppe_core.progress import Progress
 
 PART = 256
 BATCH = 16
@@ -41,10 +43,12 @@ def groups_to_rows(per_group: Tensor) -> Tensor:
     return per_group[..., [i for i, rows in enumerate(GROUPS.values()) for _ in rows], :]
 
 
-def run_survey(
-    generator: Generator, clip: Clip, count: int, folder: Path, progress: Progress = silent
-) -> Survey:
-    """Finished parts are kept in `folder`, so a stopped run goes on where it was."""
+@contextmanager
+def resumable_survey(
+    generator: Generator, clip: Clip, count: int, progress: Progress
+) -> Iterator[Survey]:
+    """Finished parts are kept until the block ends well, so a stopped run goes on where it was."""
+    folder = data_folder() / "unfinished" / f"survey-{generator.fingerprint}"
     parts = []
     for index, start in enumerate(range(0, count, PART)):
         size = min(PART, count - start)
@@ -53,7 +57,8 @@ def run_survey(
             store.save(path, "survey", _survey_part(generator, clip, index, size), {})
         parts.append(store.load(path, "survey")[0])
         progress("Surveying faces", start + size, count)
-    return Survey(**{name: torch.cat([part[name] for part in parts]).float() for name in parts[0]})
+    yield Survey(**{name: torch.cat([part[name] for part in parts]).float() for name in parts[0]})
+    shutil.rmtree(folder)
 
 
 @torch.no_grad()

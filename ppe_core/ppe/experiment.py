@@ -12,6 +12,7 @@ from torch import Tensor
 from ppe_core.errors import InputError
 from ppe_core.faces import Face
 from ppe_core.layers import describe_layers
+from ppe_core.limits import MAX_EVALUATED_FACES
 from ppe_core.pictures import Picture, from_pixels
 from ppe_core.ppe.comparison import Bench, Method
 from ppe_core.ppe.evaluate import MIN_EFFECT
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from ppe_core.editor import Editor, MapperChoice
     from ppe_core.edits import Edit
 
-MAX_FACES = 10_000
 # How many faces are looked at for each one wanted, before giving up on a filter.
 SEARCH_DEPTH = 10
 EXAMPLE_SIZE = 384
@@ -64,8 +64,8 @@ def classified(editor: "Editor", faces: Sequence[Face], only: str | None) -> Ite
 def choose_faces(
     editor: "Editor", pool: Sequence[Face], count: int, only: str | None, progress: Progress
 ) -> list[Face]:
-    if not 2 <= count <= MAX_FACES:
-        raise InputError(f"An evaluation takes from 2 to {MAX_FACES:,} faces, not {count}.")
+    if not 2 <= count <= MAX_EVALUATED_FACES:
+        raise InputError(f"An evaluation takes 2 to {MAX_EVALUATED_FACES:,} faces, not {count}.")
     faces: list[Face] = []
     for face in islice(classified(editor, pool[: count * SEARCH_DEPTH], only), count):
         faces.append(face)

@@ -35,10 +35,16 @@ class Vocabulary:
     def embed(cls, hierarchy: Mapping[str, Sequence[str]], clip: Clip) -> "Vocabulary":
         attributes = [attribute for members in hierarchy.values() for attribute in members]
         categories = [category for category, members in hierarchy.items() for _ in members]
-        texts = hashlib.sha256(repr([attributes, NAMES, FRAMES, NEUTRAL_FRAMES]).encode()).hexdigest()
+        texts = hashlib.sha256(
+            repr([attributes, NAMES, FRAMES, NEUTRAL_FRAMES]).encode()
+        ).hexdigest()
         embedded = store.cached(
             cache_folder() / f"vocabulary-{clip.fingerprint}-{texts[:12]}.safetensors",
-            lambda: {"embeddings": embed_phrases(clip, attributes), "neutral": embed_neutral(clip), "part_names": embed_phrases(clip, NAMES)},
+            lambda: {
+                "embeddings": embed_phrases(clip, attributes),
+                "neutral": embed_neutral(clip),
+                "part_names": embed_phrases(clip, NAMES),
+            },
         )
         return cls(attributes, categories, **embedded)
 

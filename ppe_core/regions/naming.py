@@ -1,5 +1,6 @@
-"""Which parts of a face a phrase is about, from CLIP's text space alone."""
+"""Which parts of a face a phrase is about, from its words and CLIP's text space."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -10,6 +11,7 @@ from ppe_core.regions.parts import NAMES, among, usual_layout
 
 # "Bangs" and "a ponytail" are this near to a part; "a smile" and "older" are near none.
 NAMED = 0.27
+LEAD = 0.04
 # A second part counts as named too, if it is this near against the first.
 NEARLY = 0.6
 # "Narrow eyes" is this near to "eyes": the part's name is most of its meaning.
@@ -36,10 +38,14 @@ class Naming:
     kinship: Tensor
 
     @classmethod
-    def of(cls, phrases: Tensor, part_names: Tensor) -> "Naming":
+    def of(cls, texts: Sequence[str], phrases: Tensor, part_names: Tensor) -> "Naming":
         centre = part_names.mean(dim=0)
         names, phrases = (functional.normalize(e - centre) for e in (part_names, phrases))
-        return cls(names @ phrases.T)
+        kinship = names @ phrases.T
+        # A colour pulls "red hair" far from "hair". "Facial hair" has the word too, but no lead.
+        worded = torch.tensor([[name in text.split() for text in texts] for name in NAMES])
+        leading = kinship - kinship.topk(2, dim=0).values[1] >= LEAD
+        return cls(torch.where(worded & leading, kinship.clamp(min=NAMED), kinship))
 
     @property
     def named(self) -> Tensor:

@@ -1,0 +1,72 @@
+"""From a photo to a face, in the way that suits the generator."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from ppe_core.clip import Clip
+from ppe_core.errors import InputError
+from ppe_core.faces import Face
+from ppe_core.files import sources
+from ppe_core.files.download import obtain
+from ppe_core.generators.base import Generator
+from ppe_core.generators.mobile import MobileStyleGAN
+from ppe_core.generators.spaces import FFHQ
+from ppe_core.layers import ROWS
+from ppe_core.photos.alignment import find_faces
+from ppe_core.photos.e4e import E4e, e4e_in, read_e4e
+from ppe_core.photos.encoder import guess_latent
+from ppe_core.photos.mtcnn import load_mtcnn
+from ppe_core.photos.photo import Photo
+from ppe_core.photos.projection import project
+from ppe_core.photos.reading import PhotoSource, read_photo
+from ppe_core.progress import Progress
+
+
+def open_photo(source: PhotoSource, name: str, progress: Progress) -> Photo:
+    image = read_photo(source, name)
+    progress("Finding the face", 0, 0)
+    frames = find_faces(load_mtcnn(progress), image)
+    if not frames:
+        raise InputError(
+            f"No face was found in {name}. Use a photo that shows both eyes and the mouth."
+        )
+    return Photo(image, frames[0], len(frames))
+
+
+def name_of(source: PhotoSource) -> str:
+    return Path(source).name if isinstance(source, str | Path) else "the photo"
+
+
+class Inverter:
+    def __init__(self, generator: Generator, space: str, clip: Callable[[], Clip]) -> None:
+        self._generator = generator
+        self._space = space
+        self._clip = clip
+        self._e4e: list[E4e | None] = []
+
+    def invert(self, photo: Photo, name: str, progress: Progress) -> Face:
+        return Face(self._latent(*photo.crop, progress), name, self._space, photo)
+
+    @torch.no_grad()
+    def _latent(self, picture: Tensor, inside: Tensor, progress: Progress) -> Tensor:
+        generator = self._generator
+        if isinstance(generator, MobileStyleGAN):
+            start = guess_latent(generator, self._clip().embed_images(picture).cpu(), picture)
+        elif e4e := self.e4e(progress):
+            return e4e(picture)[0]
+        else:
+            start = generator.mean_w.expand(ROWS, -1)
+        return project(generator, load_mtcnn(), picture, inside, start, progress)
+
+    def e4e(self, progress: Progress) -> E4e | None:
+        """The one in the generator's own checkpoint, or else for config-f the published one."""
+        if not self._e4e:
+            checkpoint = self._generator.checkpoint
+            found = checkpoint and e4e_in(checkpoint)
+            if checkpoint and not found and self._space == FFHQ:
+                found = read_e4e(obtain(sources.E4E, progress, read_e4e))
+            self._e4e = [found.to(self._generator.device) if found else None]
+        return self._e4e[0]

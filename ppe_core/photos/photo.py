@@ -1,0 +1,39 @@
+"""A user's photo, and where in it the face is."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from PIL import Image
+from torch import Tensor
+
+from ppe_core.generators.base import PREVIEW_SIZE, resize
+from ppe_core.photos.frames import Frame, shrunk
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    image: Image.Image
+    """Upright RGB, at its own size."""
+    frame: Frame
+    faces: int
+    """How many were found. The frame is the largest one's."""
+
+    @cached_property
+    def crop(self) -> tuple[Tensor, Tensor]:
+        """The aligned face, (1, 3, 256, 256), and as (1, 1, 256, 256) the share that is real."""
+        picture, inside = self.frame.cut(self.image, 2 * PREVIEW_SIZE)
+        small, share = (resize(t.float(), PREVIEW_SIZE) for t in (picture, inside[None, None]))
+        # Past the border, a mirrored eye would mislead an encoder, so only its colour is kept.
+        return resize(resize(small, 8), PREVIEW_SIZE).lerp(small, share).clamp(-1, 1), share
+
+    @property
+    def remark(self) -> str:
+        return f"The photo has {self.faces} faces; the largest is used." if self.faces > 1 else ""
+
+    def shrunk(self, longest: int) -> "Photo":
+        return self.resized_to(shrunk(self.image, longest))
+
+    def resized_to(self, image: Image.Image) -> "Photo":
+        """`image` is this photo at another size."""
+        ratio = max(image.size) / max(self.image.size)
+        return replace(self, image=image, frame=self.frame.scaled(ratio))
