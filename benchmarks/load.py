@@ -136,7 +136,9 @@ def main() -> None:
                 getattr(client, kind)()
                 times[kind].append(time.perf_counter() - start)
                 if index % max(len(kinds) // SAMPLES, 1) == 0:
-                    files = Path(tempfile.gettempdir()).glob("ppe-uploads-*/*/*")
+                    files = filter(
+                        Path.is_file, Path(tempfile.gettempdir()).glob("ppe-uploads-*/**/*")
+                    )
                     memory = psutil.Process(pid).memory_info().rss
                     samples.append((index, f"{memory / 1e9:.2f}", len(list(files))))
 

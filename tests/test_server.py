@@ -86,7 +86,10 @@ def test_a_photo_is_its_owners_alone_and_is_gone_within_the_hour(served, files, 
 
     served.sweep(uploads=0, results=0)
     gc.collect()
-    assert not list(served.uploads.iterdir()) and [ref() for ref in made] == [None] * 3
+    assert (
+        not any(path.is_file() for path in served.uploads.rglob("*"))
+        and [ref() for ref in made] == [None] * 3
+    )
     assert not any(each._entries for each in memo._MEMOS)
     sessions = served.demo.state_holder.session_data.values()
     assert "base64" not in str([session.config_values for session in sessions])
@@ -161,8 +164,9 @@ def test_a_killed_servers_uploads_are_swept_but_no_link_is_followed(tmp_path):
     for name in ("ppe-uploads-dead/a", "ppe-uploads-mine/b", "work/c"):
         (tmp_path / name).mkdir(parents=True)
         (tmp_path / name / "file").touch()
+    (tmp_path / "ppe-uploads-dead/half-sent").touch()
     (tmp_path / "ppe-uploads-link").symlink_to(tmp_path / "work")
     uploads.delete_old_uploads(tmp_path / "ppe-uploads-mine", 60)
     assert (tmp_path / "ppe-uploads-dead/a/file").exists()
     uploads.delete_old_uploads(tmp_path / "ppe-uploads-mine", 0)
-    assert not (tmp_path / "ppe-uploads-dead/a").exists() and (tmp_path / "work/c/file").exists()
+    assert [p for p in tmp_path.rglob("*") if p.is_file()] == [tmp_path / "work/c/file"]

@@ -66,7 +66,7 @@ class Controls:
             self.mapper = gr.Dropdown(
                 self.mapper_choices(), value=BEST, label="Mapper", elem_id="mapper"
             )
-            upload = gr.UploadButton("Open a mapper", size="sm", elem_id="mapper-file")
+            upload = views.upload_button("Open a mapper", elem_id="mapper-file")
             self._note = gr.HTML()
         self.own_mapper = gr.State()
         # A menu inside a closed accordion misses updates, so the choice itself is kept apart.

@@ -42,9 +42,7 @@ class FacesPanel:
             with gr.Tab("CelebA-HQ, latents", id="file", render_children=True):
                 with gr.Row():
                     celeba = gr.Button("CelebA-HQ", size="sm", min_width=100)
-                    upload = gr.UploadButton(
-                        "Open latents", size="sm", min_width=100, elem_id="latents"
-                    )
+                    upload = views.upload_button("Open latents", elem_id="latents")
                 self._listed = views.gallery("", "listed")
                 with gr.Row(visible=False, elem_id="paging") as self._paging:
                     back = gr.Button("Previous", size="sm", min_width=70)

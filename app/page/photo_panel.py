@@ -18,7 +18,7 @@ class PhotoPanel:
         self._last = gr.State()
         views.photo_sources()
         with gr.Row(elem_id="photo-file"):
-            upload = gr.UploadButton("Upload a photo", size="sm", variant="primary", min_width=100)
+            upload = views.upload_button("Upload a photo", variant="primary")
             delete = gr.Button("Delete my photo", size="sm", min_width=100)
         self._note = gr.HTML(views.note(_PROMISE), elem_id="photo-note", min_height=48)
         outputs = [choice, self._last, self._note]

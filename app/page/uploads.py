@@ -1,7 +1,6 @@
 """The folder that visitors' files land in. Nothing in it is ever served."""
 
 import os
-import shutil
 import tempfile
 import time
 from collections.abc import Iterator
@@ -28,7 +27,7 @@ def upload_folder() -> Iterator[Path]:
 
 def stored_bytes(folder: Path) -> int:
     total = 0
-    for path in folder.glob("*/*"):
+    for path in _inside(folder):
         with suppress(OSError):
             total += path.stat().st_size
     return total
@@ -38,10 +37,19 @@ def delete_old_uploads(folder: Path, seconds: float) -> None:
     """Those that a killed server left beside this folder go too."""
     limit = time.time() - seconds
     for place in folder.parent.glob(f"{_PREFIX}*"):
-        # Anyone can put a link of this name in the shared folder.
         with suppress(OSError):
-            if place.is_symlink() or place.stat().st_uid != folder.stat().st_uid:
-                continue
-            for upload in place.iterdir():
-                if max(p.stat().st_mtime for p in [upload, *upload.iterdir()]) <= limit:
-                    shutil.rmtree(upload)
+            # Anyone can put a link or a folder of this name in the shared one.
+            if not place.is_symlink() and place.stat().st_uid == folder.stat().st_uid:
+                _delete_older(place, limit)
+
+
+def _delete_older(folder: Path, limit: float) -> None:
+    for path in _inside(folder):
+        with suppress(OSError):
+            if path.stat().st_mtime <= limit:
+                path.rmdir() if path.is_dir() else path.unlink()
+
+
+def _inside(folder: Path) -> list[Path]:
+    """A folder's content comes before it."""
+    return [Path(top, name) for top, dirs, files in os.walk(folder, False) for name in files + dirs]

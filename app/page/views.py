@@ -126,6 +126,14 @@ def region_painter() -> gr.HTML:
     return gr.HTML(html_template=template, js_on_load=_script("painter"))
 
 
+def upload_button(label: str, **options: Any) -> gr.UploadButton:
+    """Gives its handler the upload's path."""
+    button = gr.UploadButton(label, size="sm", min_width=100, **options)
+    # Gradio's own step would leave an empty file behind each time.
+    button.preprocess = lambda payload: payload.path  # type: ignore[method-assign,union-attr]
+    return button
+
+
 def photo_sources() -> gr.HTML:
     """Sends what is dropped, pasted or shot through the upload button in #photo-file."""
     template = (
