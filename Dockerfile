@@ -13,7 +13,9 @@ WORKDIR /home/user/source
 ARG TORCH_INDEX=""
 COPY --chown=1000 requirements.txt ./
 RUN python -m venv /home/user/venv \
-    && if [ -n "$TORCH_INDEX" ]; then pip install --index-url "$TORCH_INDEX" torch torchvision; fi \
+    && if [ -n "$TORCH_INDEX" ]; then \
+        pip install --index-url "$TORCH_INDEX" --constraint requirements.txt torch torchvision; \
+    fi \
     && pip install --requirement requirements.txt
 
 COPY --chown=1000 . ./

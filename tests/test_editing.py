@@ -108,6 +108,19 @@ def test_focused_leaves_the_rest_exactly(editor):
     assert changed(edit, "focused")[44:52, 26:38].mean() > 10
 
 
+@pytest.mark.parametrize(
+    ("prompt", "seed"),
+    [("long hair", 7), ("short hair", 35), ("brown hair", 35), ("black hair", 75)],
+)
+def test_a_prompt_about_the_hair_leaves_the_face(editor, prompt, seed):
+    edit = editor.edit(editor.sample(seed), prompt, mapper="instant")
+    assert "hair" in edit.parts and set(edit.parts) <= {"hair", "forehead"}
+
+
+def test_facial_hair_is_not_the_hair(editor):
+    assert "jaw" in editor.edit(editor.sample(14), "facial hair").parts
+
+
 def test_a_removal_leaves_no_scraps(editor):
     edit = editor.edit(editor.sample(26), "no glasses")
     frames = changed(edit, "masked")[26:38, 16:48] > 30

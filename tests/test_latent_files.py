@@ -9,6 +9,10 @@ from safetensors.torch import save_file
 
 from ppe_core import Face, InputError
 from ppe_core.files.latents import latents_file, read_latents
+from ppe_core.files.mapper_checkpoint import read_mapper
+from ppe_core.files.stylegan2_checkpoint import read_stylegan2
+from ppe_core.identity.arcface import read_arcface
+from ppe_core.photos.e4e import read_e4e
 from tests import seeded
 
 PLUS = seeded.draw("latents", (3, 18, 512)).half().float()
@@ -104,6 +108,23 @@ def test_a_cut_file_is_refused(tmp_path_factory, name, share):
     path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
     with pytest.raises(InputError, match=r"cut short|empty"):
         read_latents(path)
+
+
+@given(st.sampled_from(sorted(SAVERS)), st.integers(-400, 400), st.binary(min_size=1, max_size=4))
+def test_a_damaged_file_gives_its_content_or_a_clear_error(tmp_path_factory, name, place, junk):
+    """The headers and indices lie at the two ends."""
+    path = tmp_path_factory.mktemp("damaged") / name
+    SAVERS[name](PLUS, path)
+    content = bytearray(path.read_bytes())
+    content[place : place + len(junk) or None] = junk
+    path.write_bytes(content)
+    try:
+        assert read_latents(path)[0].latent.isfinite().all()
+    except InputError as error:
+        assert name in str(error)
+    for read in (read_mapper, read_stylegan2, read_arcface, read_e4e):
+        with pytest.raises(InputError):
+            read(path)
 
 
 def test_our_own_files_name_their_generator_and_version(editor, tmp_path):
