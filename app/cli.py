@@ -56,9 +56,10 @@ def serve(
     """Open the page."""
     from app.page.opening import open_studio
     from app.page.server import serving
+    from app.page.turns import alone
 
     with progress_bars() as progress:
-        studio = open_studio(generator, latents, identity, device, progress)
+        studio = alone(lambda: open_studio(generator, latents, identity, device, progress))
     if studio.notice:
         messages.print(studio.notice)
     # A container is stopped by SIGTERM, and visitors' uploads must go then too.

@@ -53,10 +53,6 @@ class Clip:
         self._tokenize = tokenize
         self._model = model.requires_grad_(False).eval().to(device)
         self._dtype = fast_dtype(device)
-        for module in self._model.visual.modules():
-            if not isinstance(module, torch.nn.LayerNorm):
-                for parameter in module.parameters(recurse=False):
-                    parameter.data = parameter.data.to(self._dtype)
         self._mean, self._std = (
             torch.tensor(c, device=device).view(3, 1, 1) for c in (_MEAN, _STD)
         )
@@ -104,7 +100,12 @@ def _load(path: Path, source: sources.Source, device: torch.device) -> Clip:
     """Once a process, as every editor can share it."""
     import open_clip
 
-    weights = store.read_tensors(path)
+    # Mapped twice, so that the picture half's pages are given back once it is converted.
+    weights = store.read_tensors(path) | {
+        key: tensor.to(torch.float32 if "ln_" in key else fast_dtype(device), copy=True)
+        for key, tensor in store.read_tensors(path).items()
+        if key.startswith("visual.")
+    }
     # On the meta device, no time goes into random weights that would be overwritten.
     with torch.device("meta"):
         model = open_clip.CLIP(**open_clip.get_model_config(_ARCHITECTURES[source]))

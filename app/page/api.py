@@ -9,7 +9,7 @@ from gradio.events import api
 
 from app.page import views
 from app.page.studio import FaceChoice, Request, Studio
-from app.page.turns import giving_way
+from app.page.turns import alone, giving_way
 from ppe_core import InputError
 from ppe_core.faces import GALLERY_SEEDS
 from ppe_core.layers import DEFAULT_FACTOR
@@ -26,28 +26,32 @@ def add_endpoint(studio: Studio) -> None:
         picture: str = "",
     ) -> dict[str, Any]:
         """Edits a generated face or a photo, and returns one picture as a base64 PNG."""
-        give_way = giving_way()
         try:
             face = FaceChoice(seed) if photo is None else FaceChoice(0, photo=_uploaded(photo))
-            picture = picture or ("photo" if face.photo else "focused")
-            if picture not in (*views.PICTURES, *(["photo"] if face.photo else [])):
-                raise InputError(f"The picture is {', '.join(views.PICTURES)}, or your photo.")
-            give_way()
-            studio.face(studio.first, face, lambda *_: give_way())
             request = Request(studio.first, face, prompt, factor, layers)
-            result = studio.edit(request, full_size=True)
-            image = result.photo if picture == "photo" else result.pictures[picture].image
+            return alone(lambda: _answer(studio, request, picture))
         except InputError as error:
             raise gr.Error(str(error), print_exception=False) from error
-        assert image
-        return {
-            "png": base64.b64encode(encode(image, "png", result.settings_of(picture))).decode(),
-            "summary": result.summary,
-            "caution": result.caution,
-            "settings": result.settings,
-        }
 
     api(edit, api_name="edit", concurrency_id="api", concurrency_limit=1)
+
+
+def _answer(studio: Studio, request: Request, picture: str) -> dict[str, Any]:
+    names = ("photo", *views.PICTURES) if request.face.photo else views.PICTURES
+    picture = picture or ("photo" if request.face.photo else "focused")
+    if picture not in names:
+        raise InputError(f"The picture is one of {', '.join(names)}.")
+    give_way = giving_way()
+    give_way()
+    studio.face(request.generator, request.face, lambda *_: give_way())
+    edit = studio.edit(request, full_size=True)
+    image = (picture == "photo" and edit.photo) or edit.pictures[picture].image
+    return {
+        "png": base64.b64encode(encode(image, "png", edit.settings_of(picture))).decode(),
+        "summary": edit.summary,
+        "caution": edit.caution,
+        "settings": edit.settings,
+    }
 
 
 def _uploaded(photo: object) -> Path:

@@ -8,6 +8,7 @@ from app.page.compare_tab import CompareTab
 from app.page.edit_tab import EditTab
 from app.page.studio import Studio
 from app.page.train_tab import TrainTab
+from app.page.turns import alone
 from app.page.views import INSTANTLY, LONG_JOB, ON_MODEL, Updates, reporting_to
 from ppe_core import InputError
 
@@ -45,7 +46,7 @@ def create_demo(studio: Studio) -> gr.Blocks:
 
         def switch(wanted: str, current: str) -> Updates:
             try:
-                studio.editor(wanted, views.progress_bar())
+                alone(lambda: studio.editor(wanted, views.progress_bar()))
             except InputError as error:
                 return {menu: current, notice: views.problem(str(error))}
             return {menu: wanted, generator: wanted, notice: ""}
@@ -62,7 +63,7 @@ def create_demo(studio: Studio) -> gr.Blocks:
         setup.click(set_up_paper, generator, switched + edit.faces.opened, **loading)
         paper.click(edit.controls.paper_settings, None, edit.controls.paper, **INSTANTLY)
         demo.load(
-            lambda: gr.Dropdown(edit.controls.mapper_choices()),
+            lambda: gr.Dropdown(alone(edit.controls.mapper_choices)),
             None,
             edit.controls.mapper,
             **ON_MODEL,

@@ -39,7 +39,7 @@ class FacesPanel:
                 )
             with gr.Tab("Your photo", id="photo", elem_id="photo-tab", render_children=True):
                 PhotoPanel(studio, generator, self.choice)
-            with gr.Tab("CelebA-HQ, latents", id="file", render_children=True):
+            with gr.Tab("CelebA-HQ, files", id="file", render_children=True):
                 with gr.Row():
                     celeba = gr.Button("CelebA-HQ", size="sm", min_width=100)
                     upload = views.upload_button("Open latents", elem_id="latents")
@@ -66,7 +66,12 @@ class FacesPanel:
         seed.change(_type_seed, seed, self.choice, **INSTANTLY)
         back.click(None, self._page, self._page, js="page => Math.max(1, page - 1)")
         forward.click(None, self._page, self._page, js="page => page + 1")
-        generator.change(self._generated_tiles, generator, self._generated, **_ON_GALLERY)
+        generator.change(
+            reporting(self._redraw_generated),
+            generator,
+            [self._generated, self._note],
+            **_ON_GALLERY,
+        )
         gr.on(
             [demo.load, self.file.change, self._page.change, generator.change],
             reporting(self._list),
@@ -78,6 +83,9 @@ class FacesPanel:
     def _generated_tiles(self, generator: str) -> str:
         thumbnails = {s: self._studio.thumbnail(generator, FaceChoice(s)) for s in GALLERY_SEEDS}
         return views.tiles(thumbnails, "Seed", "seed ")
+
+    def _redraw_generated(self, generator: str) -> Updates:
+        return {self._generated: self._generated_tiles(generator)}
 
     def open_celeba_hq(self) -> Updates:
         return self._open(obtain_celeba_hq(views.progress_bar()))

@@ -14,6 +14,7 @@ from app.page import views
 from app.page.demo import create_demo
 from app.page.guard import Guard
 from app.page.studio import Studio
+from app.page.turns import alone
 from app.page.uploads import KEPT_SECONDS, MAX_UPLOAD_BYTES, delete_old_uploads, upload_folder
 from ppe_core import InputError
 from ppe_core.memo import forget_unused
@@ -51,7 +52,7 @@ class Server:
 @contextmanager
 def serving(studio: Studio, host: str, port: int | None) -> Iterator[Server]:
     with upload_folder() as uploads:
-        demo, stopped = create_demo(studio), threading.Event()
+        demo, stopped = alone(lambda: create_demo(studio)), threading.Event()
         server = Server(_launch(demo, host, port, uploads), demo, studio, uploads)
 
         def keep_sweeping() -> None:

@@ -3,11 +3,16 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
+from contextvars import copy_context
+from typing import TypeVar
 
 # A long job waits at most this many times as long as it works, so that it always finishes.
 PATIENCE = 3.0
 LONGEST_WAIT = 1.5
+
+Result = TypeVar("Result")
 
 _idle = threading.Condition()
 _short_jobs: list[None] = []
@@ -23,6 +28,24 @@ def short_job() -> Iterator[None]:
         with _idle:
             _short_jobs.pop()
             _idle.notify_all()
+
+
+def alone(work: Callable[[], Result]) -> Result:
+    """Runs torch on a thread that then ends.
+
+    OpenMP keeps a team for each thread that has used it, and once they outnumber the cores it
+    stops spinning. A photo then takes a third longer.
+    """
+    outcome: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=[run], daemon=True).start()
+    return outcome.result()
 
 
 def giving_way() -> Callable[[], None]:

@@ -16,7 +16,7 @@ from typing import Any
 import gradio as gr
 
 from app.embedding import bytes_uri
-from app.page.turns import giving_way
+from app.page.turns import alone, giving_way
 from ppe_core import InputError
 from ppe_core.progress import Progress
 
@@ -51,20 +51,22 @@ def problem(text: str) -> str:
 
 
 def reporting_to(place: gr.HTML) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Shows a handler's `InputError` in `place`, and leaves its other outputs as they were."""
+    """Runs a handler `alone`. Its `InputError` is shown in `place`, and its other outputs stay."""
 
     def decorate(handler: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(handler)
         def once(*arguments: Any) -> Any:
             try:
-                return handler(*arguments)
+                return alone(lambda: handler(*arguments))
             except InputError as error:
                 return {place: problem(str(error))}
 
         @wraps(handler)
         def streaming(*arguments: Any) -> Iterator[Updates]:
             try:
-                yield from handler(*arguments)
+                steps = handler(*arguments)
+                while (updates := alone(lambda: next(steps, None))) is not None:
+                    yield updates
             except InputError as error:
                 yield {place: problem(str(error))}
 

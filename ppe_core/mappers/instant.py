@@ -66,7 +66,7 @@ class InstantMapper:
         self._goals = torch.where(self._adding, most - 0.6, unremarkable)
         own = torch.tensor([category in target.categories for category in vocabulary.categories])
         self._others = _standardised(vocabulary.embeddings[~own], atlas.corpus)
-        self._kin = _standardised(vocabulary.embeddings[own] - vocabulary.neutral, atlas.corpus)
+        self._kin = _standardised(vocabulary.embeddings - vocabulary.neutral, atlas.corpus)[:, own]
         self._anchors = _standardised(target.anchor_embeddings, atlas.corpus)
         area = target.naming.usual_area(THUMBNAIL)
         self._pixel_costs = 1.0 if area.all() else torch.where(area, INSIDE, OUTSIDE)

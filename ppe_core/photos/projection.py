@@ -15,17 +15,17 @@ from ppe_core.photos.mtcnn import Mtcnn
 from ppe_core.progress import Progress
 from ppe_core.regions.parts import ellipses
 
-STEPS = 120
+STEPS = 110
 # The preview is only near the real picture. At these steps the gap is measured, and from then on
 # added to it. Any earlier, and the latent wanders to where the preview is no guide.
-CORRECTIONS = (60, 90, 110)
+CORRECTIONS = (55, 82, 101)
 # How far steps follow W's own spread, as in the instant mapper.
 POWER = 0.25
 # Later rows change the picture less, so they take longer steps.
 ROW_STRIDES = torch.linspace(1, 2, ROWS).clamp(max=1.6)[:, None]
 FEATURE_SIZE = 128
 FEATURE_COST = 0.011
-MOVE_COST = 0.015
+MOVE_COST = 0.012
 FACE_WEIGHT, FACE_FEATURE_WEIGHT = 0.7, 20.0
 # Past this scatter a latent edits badly, and soon would be taken for one of e4e's.
 SCATTER, SCATTER_COST = 1.3, 0.05
