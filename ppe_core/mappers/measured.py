@@ -18,7 +18,7 @@ from ppe_core.photos.encoder import guess_latent
 from ppe_core.pictures import from_pixels
 
 # Lengths to try, and whether with the fine rows: those can tint an inversion's whole skin.
-TRIALS = ((0.5, True), (0.75, True), (1.05, True), (1.5, True), (0.6, False), (1.0, False))
+TRIALS = [(k, True) for k in (0.5, 0.75, 1.05, 1.5)] + [(k, False) for k in (0.6, 1.0, 2.2)]
 _SCALES = torch.tensor(
     [
         [stretch * (fine or row not in GROUPS["fine"]) for row in ALL_ROWS]

@@ -18,11 +18,11 @@ from ppe_core.regions.parts import ellipses
 STEPS = 110
 # The preview is only near the real picture. At these steps the gap is measured, and from then on
 # added to it. Any earlier, and the latent wanders to where the preview is no guide.
-CORRECTIONS = (55, 82, 101)
+CORRECTIONS = (80, 101)
 # How far steps follow W's own spread, as in the instant mapper.
 POWER = 0.25
-# Later rows change the picture less, so they take longer steps.
-ROW_STRIDES = torch.linspace(1, 2, ROWS).clamp(max=1.6)[:, None]
+# The fine rows take short steps: bent to the photo's colours, they would miscolour every edit.
+ROW_STRIDES = torch.tensor([1.0] * 4 + [1.2, 1.2, 1.3, 1.3, 1.2, 1.0, 0.8] + [0.5] * 7)[:, None]
 FEATURE_SIZE = 128
 FEATURE_COST = 0.011
 MOVE_COST = 0.012
