@@ -1,7 +1,5 @@
 """The `ppe` command. Each command imports what it needs, so that `--help` answers at once."""
 
-import gc
-import os
 import signal
 import sys
 from pathlib import Path
@@ -21,6 +19,7 @@ from app.options import (
     PageGenerator,
     Prompt,
 )
+from app.process import settle_for_a_long_run, tune_process
 from app.terminal import messages, output, print_table, progress_bars
 from ppe_core import InputError
 from ppe_core.limits import MAX_ATLAS_FACES, MAX_EVALUATED_FACES
@@ -65,6 +64,7 @@ def serve(
     # A container is stopped by SIGTERM, and visitors' uploads must go then too.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with serving(studio, host, port) as server:
+        settle_for_a_long_run()
         output.print(f"PPE Studio is at {server.address}")
         server.demo.block_thread()
 
@@ -270,10 +270,7 @@ def publish(
 
 def main(arguments: list[str] | None = None) -> int:
     """Bad input gives one line and exit code 2."""
-    # torch's idle threads spin, which costs many times over when a browser wants the same cores.
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
-    # At the usual threshold, collecting takes a fifth of the time that the imports do.
-    gc.set_threshold(50_000)
+    tune_process()
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         return int(cli(arguments or ["--help"], prog_name="ppe", standalone_mode=False) or 0)

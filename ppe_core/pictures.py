@@ -23,9 +23,8 @@ class Picture:
         self, latent: Tensor, draw: Callable[[], Tensor], see: Callable[[Tensor], Sight]
     ) -> None:
         self._latent = latent
-        self._draw = draw
         self._see = see
-        self._pixels: Tensor | None = None
+        self._pixels: Tensor | Callable[[], Tensor] = draw
 
     @property
     def latent(self) -> Tensor:
@@ -40,9 +39,11 @@ class Picture:
     @property
     def pixels(self) -> Tensor:
         """uint8 (size, size, 3). Not a copy: leave it as it is."""
-        if self._pixels is None:
-            self._pixels = self._draw()
-        return self._pixels
+        pixels = self._pixels
+        if not isinstance(pixels, Tensor):
+            # The function is let go, as it may hold a whole edit and its photo.
+            self._pixels = pixels = pixels()
+        return pixels
 
     @cached_property
     def sight(self) -> Sight:

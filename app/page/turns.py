@@ -9,7 +9,7 @@ from contextvars import copy_context
 from typing import TypeVar
 
 # A long job waits at most this many times as long as it works, so that it always finishes.
-PATIENCE = 3.0
+PATIENCE = 2.0
 LONGEST_WAIT = 1.5
 
 Result = TypeVar("Result")
