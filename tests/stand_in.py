@@ -1,23 +1,22 @@
 """A server on loopback that answers as the hub and Google Drive do."""
 
 import hashlib
-import threading
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import huggingface_hub.constants
 
 from ppe_core.files import download
+from tests.loopback import Loopback, QuietHandler
 
 
-class StandIn:
+class StandIn(Loopback):
     def __init__(self):
         self.files = {}
         self.cut_short = False
         self.requests = 0
         stand_in = self
 
-        class Handler(BaseHTTPRequestHandler):
+        class Handler(QuietHandler):
             def do_HEAD(self):
                 stand_in.requests += 1
                 path = self.path.replace("/resolve/main/", "/")
@@ -36,11 +35,7 @@ class StandIn:
                         content[: len(content) // 2] if stand_in.cut_short else content
                     )
 
-            def log_message(self, *_):
-                pass
-
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        super().__init__(Handler)
 
     def publish(self, source, content):
         self.files[source.address] = content
@@ -51,11 +46,3 @@ class StandIn:
         patch.setattr(huggingface_hub.constants, "ENDPOINT", self.url)
         patch.setattr(huggingface_hub.constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         patch.setattr(download, "DRIVE_URL", f"{self.url}/download?id=")
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()

@@ -2,20 +2,20 @@
 
 import base64
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import huggingface_hub.constants
 
+from tests.loopback import Loopback, QuietHandler
 
-class StandInSpace:
+
+class StandInSpace(Loopback):
     token = "hf_stand_in"
 
     def __init__(self):
         self.files, self.blobs, self.created = {}, {}, None
         hub = self
 
-        class Handler(BaseHTTPRequestHandler):
+        class Handler(QuietHandler):
             def do_GET(self):
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 allowed = self.command == "PUT" or hub.token in self.headers.get(
@@ -32,11 +32,7 @@ class StandInSpace:
 
             do_POST = do_PUT = do_GET
 
-            def log_message(self, *_):
-                pass
-
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        super().__init__(Handler)
 
     def answer(self, path, body):
         if path == "/api/repos/create":
@@ -78,11 +74,3 @@ class StandInSpace:
         patch.setattr(huggingface_hub.constants, "ENDPOINT", self.url)
         patch.setattr(huggingface_hub.constants, "HF_HUB_DISABLE_XET", True)
         patch.setenv("HF_TOKEN", "hf_wrong")
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()

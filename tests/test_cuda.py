@@ -1,9 +1,11 @@
 import pytest
 import torch
 
+from benchmarks.portraits import snapshot
 from ppe_core import Editor
 from ppe_core.generators.base import psnr
 from ppe_core.generators.loading import load_generator
+from ppe_core.pictures import from_pixels
 from ppe_core.ppe.recipe import Recipe
 from tests import seeded
 
@@ -37,3 +39,14 @@ def test_edits_trains_and_evaluates(name, config_f_shaped, tmp_path):
         assert edit.report()["scores"]["focused"]["identity"] is not None
     results = editor.evaluate("bangs", count=3).results
     assert results["equal_factor"]["masked"]["l2"]["value"] > 0
+
+
+def test_inverts_and_edits_a_photo():
+    editor = Editor.load(device="cuda", identity="none")
+    photo = snapshot(editor.render(editor.sample(14)))
+    face = editor.invert(photo)
+    assert (
+        psnr(from_pixels(editor.darkroom.picture(face.latent).pixels[None]), face.photo.crop[0])
+        > 26
+    )
+    assert editor.edit(face, "a beard").photo.tobytes() != photo.tobytes()

@@ -6,7 +6,7 @@ from app.page import views
 from app.page.api import add_endpoint
 from app.page.compare_tab import CompareTab
 from app.page.edit_tab import EditTab
-from app.page.studio import Studio
+from app.page.studio import FaceChoice, Studio
 from app.page.train_tab import TrainTab
 from app.page.turns import alone
 from app.page.views import INSTANTLY, LONG_JOB, ON_MODEL, Updates, reporting_to
@@ -44,9 +44,12 @@ def create_demo(studio: Studio) -> gr.Blocks:
             with gr.Tab("Train a mapper", render_children=True):
                 TrainTab(studio, generator, edit.controls)
 
-        def switch(wanted: str, current: str) -> Updates:
+        def switch(wanted: str, current: str, face: FaceChoice | None = None) -> Updates:
             try:
                 alone(lambda: studio.editor(wanted, views.progress_bar()))
+                # Inverted now, or the redraw would do it while every other slider waits.
+                if face and face.photo:
+                    alone(lambda: studio.face(wanted, face, views.progress_bar()))
             except InputError as error:
                 return {menu: current, notice: views.problem(str(error))}
             return {menu: wanted, generator: wanted, notice: ""}
@@ -59,7 +62,13 @@ def create_demo(studio: Studio) -> gr.Blocks:
 
         switched = [menu, generator, notice]
         loading = {**LONG_JOB, "concurrency_id": "loading", "show_progress_on": notice}
-        menu.input(switch, [menu, generator], switched, **loading, trigger_mode="always_last")
+        menu.input(
+            switch,
+            [menu, generator, edit.faces.choice],
+            switched,
+            **loading,
+            trigger_mode="always_last",
+        )
         setup.click(set_up_paper, generator, switched + edit.faces.opened, **loading)
         paper.click(edit.controls.paper_settings, None, edit.controls.paper, **INSTANTLY)
         demo.load(

@@ -26,8 +26,8 @@ _SCALES = torch.tensor(
     ]
 )[..., None]
 LEAST = 1.0
-ENOUGH = 0.9
-STRETCH_COST = 0.15
+ENOUGH = 0.8
+STRETCH_COST = 0.2
 
 
 class MeasuredMapper:
@@ -54,5 +54,5 @@ class MeasuredMapper:
         edited = (picture + (previews[1:] - previews[0]).cpu()).clamp(-1, 1)
         shifts = self._clip.embed_images(edited).cpu() - before
         reached = shifts @ instant.aims / instant.shortfall(before).clamp(LEAST, MOST)
-        costs = STRETCH_COST * _SCALES.mean(dim=(1, 2)) + shifts.square().sum(dim=1)
+        costs = STRETCH_COST * _SCALES.amax(dim=(1, 2)) + shifts.square().sum(dim=1)
         return _SCALES[(reached.clamp(max=ENOUGH).mean(dim=1) - costs).argmax()] * direction

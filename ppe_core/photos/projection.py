@@ -15,10 +15,10 @@ from ppe_core.photos.mtcnn import Mtcnn
 from ppe_core.progress import Progress
 from ppe_core.regions.parts import ellipses
 
-STEPS = 110
+STEPS = 96
 # The preview is only near the real picture. At these steps the gap is measured, and from then on
 # added to it. Any earlier, and the latent wanders to where the preview is no guide.
-CORRECTIONS = (80, 101)
+CORRECTIONS = (70, 88)
 # How far steps follow W's own spread, as in the instant mapper.
 POWER = 0.25
 # The fine rows take short steps: bent to the photo's colours, they would miscolour every edit.
