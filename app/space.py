@@ -6,6 +6,7 @@ from pathlib import Path
 from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi
 
 from ppe_core import InputError
+from ppe_core.errors import cause_of
 
 FRONT_MATTER = """---
 title: PPE Studio
@@ -68,7 +69,7 @@ def publish_space(checkout: Path, name: str, private: bool, force: bool) -> str:
         raise
     # The hub's client passes on the errors of the several libraries under it.
     except Exception as error:
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0][:160].rstrip(".")
+        cause = cause_of(error)
         raise InputError(
             f"The Space could not be published ({cause}). Check the name, as OWNER/NAME, and log "
             "in with 'hf auth login' and a token that may write."

@@ -11,3 +11,8 @@ class DownloadError(InputError):
 
 class MissingAtlasError(InputError):
     """A generator that no atlas was built for."""
+
+
+def cause_of(error: Exception) -> str:
+    """Another library's error, short enough to quote inside one of ours."""
+    return (str(error).strip() or type(error).__name__).splitlines()[0][:160].rstrip(".")

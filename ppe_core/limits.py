@@ -20,7 +20,7 @@ def prompt_too_long() -> InputError:
 def check_prompt_length(text: str) -> None:
     """Every word is at least one token. Counting them exactly takes CLIP."""
     words = text.split(maxsplit=MAX_TOKENS)
-    if len(words) > MAX_TOKENS - 2 or sum(map(len, words)) > MAX_CHARACTERS:
+    if len(words) > MAX_TOKENS - 2 or len(" ".join(words)) > MAX_CHARACTERS:
         raise prompt_too_long()
 
 

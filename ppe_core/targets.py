@@ -28,7 +28,8 @@ class Target:
         self.phrases = phrases
         self.vocabulary = vocabulary
         self.atlas = atlas
-        signs = torch.tensor([float(term.sign) for term in prompt])[:, None]
+        self.signs = signs = torch.tensor([float(term.sign) for term in prompt])[:, None]
+        """(terms, 1): 1 to add, -1 to remove."""
         self.embedding = (signs * phrases).mean(dim=0)
         """(512,): a picture's product with this is its cosine with the prompt."""
         self.aims = signs * (phrases - vocabulary.neutral)

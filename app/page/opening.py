@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from app.page.studio import Studio
+from app.page.studio import Studio, read_once
 from ppe_core import DownloadError, Editor, InputError
 from ppe_core.files import sources
-from ppe_core.files.latents import locate_latents, read_latents
+from ppe_core.files.latents import locate_latents
 from ppe_core.hardware import pick_device
 from ppe_core.progress import Progress
 
@@ -37,7 +37,7 @@ def open_studio(
     ):
         try:
             path = locate_latents(latents or "celeba-hq", progress)
-            read_latents(path)
+            read_once(path)
         except InputError as error:
             if latents and not isinstance(error, DownloadError):
                 raise

@@ -154,4 +154,8 @@ def _require_kept(path: Path) -> None:
 
 def open_faces(path: Path) -> Faces:
     _require_kept(path)
+    return read_once(path)
+
+
+def read_once(path: Path) -> Faces:
     return _OPEN_FILES.get((path,), lambda: read_latents(path))

@@ -13,7 +13,7 @@ from urllib.request import urlopen
 
 from filelock import FileLock
 
-from ppe_core.errors import DownloadError, InputError
+from ppe_core.errors import DownloadError, InputError, cause_of
 from ppe_core.files.folders import weights_folder
 from ppe_core.files.sources import Source
 from ppe_core.progress import Progress, silent
@@ -43,7 +43,7 @@ def obtain(
             shutil.rmtree(staging, ignore_errors=True)
     # Three clients, each with its own errors; all mean the same to the user.
     except Exception as error:
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0][:160].rstrip(".")
+        cause = cause_of(error)
         raise DownloadError(
             f"{source.title} could not be downloaded ({cause}). Get '{source.address}' from "
             f"{source.host} and save it as {weights_folder() / source.filename}."

@@ -63,27 +63,25 @@ def latents_file(latents: Tensor, header: store.Header, **extras: Tensor) -> byt
     """An .npz that NumPy opens as it is. `header` names the latents' generator and space."""
     arrays: dict[str, Any] = {name: t.numpy() for name, t in {KIND: latents, **extras}.items()}
     arrays[store.HEADER_KEY] = np.array(store.stamp(KIND, header))
-    buffer = io.BytesIO()
-    np.savez(buffer, **arrays)
-    return buffer.getvalue()
+    return _saved(lambda file: np.savez(file, **arrays))
 
 
 def latents_writer(path: Path) -> Callable[[Tensor, store.Header], bytes]:
     """The form that the name promises. Only .npz has room for the header."""
-
-    def saved(save: Callable[[io.BytesIO], None]) -> bytes:
-        save(buffer := io.BytesIO())
-        return buffer.getvalue()
-
     writers: dict[str, Callable[[Tensor, store.Header], bytes]] = {
         ".npz": latents_file,
-        ".npy": lambda latents, _: saved(lambda file: np.save(file, latents.numpy())),
-        ".pt": lambda latents, _: saved(lambda file: torch.save(latents, file)),
+        ".npy": lambda latents, _: _saved(lambda file: np.save(file, latents.numpy())),
+        ".pt": lambda latents, _: _saved(lambda file: torch.save(latents, file)),
         ".safetensors": lambda latents, _: safetensors.torch.save({KIND: latents}),
     }
     if path.suffix.lower() not in writers:
         raise InputError(f"Give the latent file a name that ends in {', '.join(writers)}.")
     return writers[path.suffix.lower()]
+
+
+def _saved(save: Callable[[io.BytesIO], None]) -> bytes:
+    save(buffer := io.BytesIO())
+    return buffer.getvalue()
 
 
 def _arrays_in(content: Any, name: str, depth: int = 0) -> list[Array]:

@@ -55,11 +55,10 @@ class InstantMapper:
     def __init__(self, target: Target) -> None:
         self._atlas = atlas = target.atlas()
         vocabulary = target.vocabulary
-        signs = torch.tensor([float(term.sign) for term in target.prompt])
         # Left whole, "narrow eyes" would be met by any eyes that catch CLIP's attention.
         nouns = target.naming.spelt_out.float().T @ (vocabulary.part_names - vocabulary.neutral)
-        self.aims = _standardised(target.aims - NOUN_SHARE * signs[:, None] * nouns, atlas.corpus)
-        self._adding = signs > 0
+        self.aims = _standardised(target.aims - NOUN_SHARE * target.signs * nouns, atlas.corpus)
+        self._adding = target.signs[:, 0] > 0
         # An added thing goes nearly as far as on the faces that show it most. A removed one goes
         # until the face is unremarkable.
         most, unremarkable = (atlas.corpus @ self.aims).quantile(torch.tensor([0.998, 0.7]), dim=0)

@@ -11,7 +11,7 @@ from PIL import Image
 from torch import Tensor
 from torch.nn import functional
 
-from ppe_core.generators.base import resize
+from ppe_core.generators.base import resize, to_pixels
 from ppe_core.photos.frames import as_tensor, pixel_centres, sample
 from ppe_core.photos.photo import Photo
 from ppe_core.pictures import from_pixels
@@ -36,8 +36,7 @@ def paste(photo: Photo, before: Tensor, after: Tensor, region: Tensor) -> Image.
         sampled = sample(layers, shares, "bilinear")
         old = as_tensor(photo.image.crop(box))
         change = (sampled[:, :3] - sampled[:, 3:] * old) * within
-        levels = (old + change)[0].permute(1, 2, 0).mul(127.5).add_(128).clamp_(0, 255).byte()
-        result.paste(Image.fromarray(levels.numpy()), box)
+        result.paste(Image.fromarray(to_pixels(old + change)[0].numpy()), box)
     return result
 
 

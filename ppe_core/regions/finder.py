@@ -49,7 +49,7 @@ def choose_parts(
     kept = torch.where(everywhere, _HEAD & naming.allowed, kept)
     # Any scrap of a removed thing costs the whole gain, so its neighbours seem worth more than
     # they are. Only the best are kept, and the region's wide margin sees to the scraps.
-    removing = torch.tensor([term.sign < 0 for term in target.prompt])
+    removing = target.signs[:, 0] < 0
     kept = torch.where(removing, shares > REMOVAL_SHARE * shares.amax(dim=0), kept)
     names = set(compress(NAMES, (kept | naming.foremost).any(dim=1)))
     # A hairline that moves would leave its old shadow on an unedited forehead.
