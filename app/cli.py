@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.options import (
+    Animate,
     Device,
     Factor,
     Force,
@@ -18,10 +19,12 @@ from app.options import (
     Mapper,
     PageGenerator,
     Prompt,
+    Prompts,
 )
 from app.process import settle_for_a_long_run, tune_process
 from app.terminal import messages, output, print_table, progress_bars
 from ppe_core import InputError
+from ppe_core.files.writing import require_writable, write_file, write_files
 from ppe_core.limits import MAX_ATLAS_FACES, MAX_EVALUATED_FACES
 from ppe_core.ppe.recipe import Recipe
 
@@ -54,11 +57,11 @@ def serve(
 ) -> None:
     """Open the page."""
     from app.page.opening import open_studio
+    from app.page.scheduling import in_own_thread
     from app.page.server import serving
-    from app.page.turns import alone
 
     with progress_bars() as progress:
-        studio = alone(lambda: open_studio(generator, latents, identity, device, progress))
+        studio = in_own_thread(lambda: open_studio(generator, latents, identity, device, progress))
     if studio.notice:
         messages.print(studio.notice)
     # A container is stopped by SIGTERM, and visitors' uploads must go then too.
@@ -72,28 +75,63 @@ def serve(
 @cli.command()
 def edit(
     face: Annotated[str, typer.Argument(help="A photo, a seed, or latents as FILE[:INDEX].")],
-    prompt: Prompt,
+    prompts: Prompts,
     out: Annotated[Path, typer.Option(help="The folder to write to.")],
     factor: Factor = 3.0,
     layers: Layers = "auto",
     mapper: Mapper = None,
     region: Annotated[Path | None, typer.Option(help="A picture, white where to edit.")] = None,
+    animate: Animate = False,
     generator: Generator = "mobile",
     identity: Identity = "arcface",
     device: Device = None,
     force: Force = False,
 ) -> None:
-    """Edit one face, and save the pictures, the latents and a report."""
+    """Edit one face, and save the pictures, the latents, the steps and a report."""
     from app.face_argument import parse_face
 
-    get_face = parse_face(face)
+    (argument := parse_face(face)).check()
+    require_writable([out / "report.json"], force=True)
     with progress_bars() as progress:
         editor = _load(generator, device, identity, progress)
-        result = editor.edit(get_face(editor), prompt, factor, layers, mapper, region)
-        result.save(out, force)
-    output.print(f"{result.summary} Layers: {result.settings['layers']}. Saved in {out}")
-    if result.caution:
-        messages.print(result.caution)
+        # Bad steps are refused before a photo's long inversion.
+        for prompt in prompts:
+            editor.models.target(editor.step(prompt, factor, layers, mapper).prompt)
+        opened = argument.open(editor)
+        steps = [editor.step(p, factor, layers, mapper, region, opened.photo) for p in prompts]
+        result = editor.apply(opened, steps)
+        cautions = [step.caution for step in result.history]
+        result.save(out, force, animate)
+    for step, caution in zip(result.history, cautions, strict=True):
+        saved = f" Saved in {out}" if step is result else ""
+        output.print(f"{step.summary} Layers: {step.settings['layers']}.{saved}")
+        if caution:
+            messages.print(caution)
+
+
+@cli.command()
+def apply(
+    steps: Annotated[Path, typer.Argument(help="The steps.json of an edit.")],
+    faces: Annotated[list[str], typer.Argument(help="Seeds, latent files, photos and folders.")],
+    out: Annotated[Path, typer.Option(help="Gets a folder for each face.")],
+    animate: Animate = False,
+    generator: Generator = "mobile",
+    identity: Identity = "arcface",
+    device: Device = None,
+    force: Force = False,
+) -> None:
+    """Make a saved edit on many faces. Run it again to resume after a stop."""
+    from app.apply import Batch
+    from ppe_core import read_steps
+
+    read = read_steps(steps)
+    require_writable([out / "face" / "report.json"], force=True)
+    with progress_bars() as progress:
+        editor = _load(generator, device, identity, progress)
+        outcomes = Batch(editor, read, out, force, animate, progress, messages.print).run(faces)
+    if outcomes.total() == outcomes["skipped"]:
+        raise InputError("None of these faces could be edited, so nothing was written.")
+    output.print(f"Faces in {out}: {', '.join(f'{n} {what}' for what, n in outcomes.items())}")
 
 
 @cli.command()
@@ -111,10 +149,9 @@ def invert(
     if len(found) == 1:
         check_photo(found[0])
 
-    from ppe_core.files.results import refuse_to_replace
-    from ppe_core.photos.album import invert_all
+    from app.invert import invert_all
 
-    refuse_to_replace([out], force)
+    require_writable([out], force)
     with progress_bars() as progress:
         editor = _load(generator, device, "none", progress)
         done = invert_all(editor, found, out, force, progress, messages.print)
@@ -152,21 +189,19 @@ def train(
     force: Force = False,
 ) -> None:
     """Train PPE's mapper for a prompt. Run it again to resume after a stop."""
-    from ppe_core.files.mapper_checkpoint import SUFFIX, mapper_file, mapper_filename
-    from ppe_core.files.results import refuse_to_replace, write_results
-    from ppe_core.mappers.shelf import mappers_folder
-    from ppe_core.prompts import describe, parse_prompt
+    from ppe_core.files.mapper_checkpoint import SUFFIX
+    from ppe_core.mappers.trained import mapper_filename, mappers_folder
+    from ppe_core.prompts.grammar import describe, parse_prompt
 
     recipe = Recipe(steps, regulariser, entanglement_weight, identity_weight, seed, learning_rate)
     path = out or mappers_folder() / mapper_filename(describe(parse_prompt(prompt)))
     if path.suffix != SUFFIX:
         raise InputError(f"A mapper is saved as safetensors. Give --out a name ending in {SUFFIX}.")
-    refuse_to_replace([path], force)
+    require_writable([path], force)
     with progress_bars() as progress:
         editor = _load(generator, device, identity, progress)
         faces = editor.read_faces(latents) if latents else None
-        mapper = editor.train(prompt, recipe, faces, progress)
-    write_results(path.parent, {path.name: mapper_file(mapper)}, force)
+        mapper = editor.train(prompt, recipe, faces, progress, path, force)
     output.print(f"{mapper.summary} Saved as {path}")
 
 
@@ -187,11 +222,11 @@ def evaluate(
 ) -> None:
     """Compare baseline, masked and focused over many faces; write JSON and an HTML report."""
     from app import report
-    from ppe_core.files.results import json_file, refuse_to_replace, write_results
-    from ppe_core.prompts import describe, parse_prompt, slug
+    from ppe_core.files.store import json_file
+    from ppe_core.prompts.grammar import describe, parse_prompt, slug
 
     folder = out or Path(f"evaluation-{slug(describe(parse_prompt(prompt)))}")
-    refuse_to_replace([folder / "report.json", folder / "report.html"], force)
+    require_writable([folder / "report.json", folder / "report.html"], force)
     with progress_bars() as progress:
         editor = _load(generator, device, identity, progress)
         faces = editor.read_faces(latents) if latents else None
@@ -201,7 +236,7 @@ def evaluate(
         "report.json": json_file("evaluation", results),
         "report.html": report.html_report(evaluation).encode(),
     }
-    write_results(folder, files, force)
+    write_files(folder, files, force)
     output.print(report.description(results))
     for condition in report.CONDITIONS:
         if results[condition]:
@@ -246,13 +281,12 @@ def rebuild(
 ) -> None:
     """Compute one of the shipped files again."""
     from app.inventory import REBUILDERS
-    from ppe_core.files.results import refuse_to_replace, write_results
 
     if name not in REBUILDERS:
         raise InputError(f"'{name}' cannot be rebuilt here. Use {', '.join(REBUILDERS)}.")
-    refuse_to_replace([out], force)
+    require_writable([out], force)
     with progress_bars() as progress:
-        write_results(out.parent, {out.name: REBUILDERS[name](device, progress)}, force)
+        write_file(out, REBUILDERS[name](device, progress), force)
     output.print(f"Saved as {out}")
 
 

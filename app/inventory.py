@@ -7,23 +7,24 @@ from pathlib import Path
 from torch import nn
 
 from ppe_core import Editor, InputError
+from ppe_core.builders.atlas import FACES
+from ppe_core.builders.dataset import resumable_dataset
+from ppe_core.builders.encoder import fit_encoder
+from ppe_core.builders.hierarchy import build_hierarchy
+from ppe_core.builders.preview import fit_preview
 from ppe_core.files import store
 from ppe_core.files.download import obtain
 from ppe_core.files.folders import SHIPPED, data_folder, weights_folder
 from ppe_core.files.latents import read_latents
 from ppe_core.files.sources import SOURCES
 from ppe_core.files.stylegan2_checkpoint import read_stylegan2
-from ppe_core.generators.loading import load_mobile
-from ppe_core.generators.preview_fit import fit_preview
-from ppe_core.identity.arcface import read_arcface
-from ppe_core.mappers.atlas import FACES
-from ppe_core.mappers.shelf import find_mappers
-from ppe_core.mappers.survey import resumable_survey
+from ppe_core.mappers.trained import find_mappers
+from ppe_core.networks.generators.loading import load_mobile
+from ppe_core.networks.identity.arcface import read_arcface
 from ppe_core.photos import encoder
 from ppe_core.photos.e4e import read_e4e
-from ppe_core.ppe.hierarchy import build_hierarchy
 from ppe_core.progress import Progress
-from ppe_core.prompts import describe
+from ppe_core.prompts.grammar import describe
 
 # The models without a checksum are checked by reading them.
 _READERS: dict[str, Callable[[Path], object]] = {
@@ -45,7 +46,8 @@ def inventory() -> str:
     lines = []
     for name, source in SOURCES.items():
         place = weights_folder() / source.filename
-        absent = f"not here; run 'ppe weights {name}', or save it as {place}"
+        state = "damaged" if source.cached.is_file() else "not here"
+        absent = f"{state}; run 'ppe weights {name}', or save it as {place}"
         lines += [
             f"{name}: {source.title}",
             f"  file     {source.find() or absent}",
@@ -71,8 +73,8 @@ def _preview(device: str | None, progress: Progress) -> bytes:
 
 def _encoder(device: str | None, progress: Progress) -> bytes:
     editor = Editor.load("mobile", device=device, identity="none", progress=progress)
-    with resumable_survey(editor.generator, editor.clip, FACES, progress) as survey:
-        return _halved(encoder.KIND, encoder.fit_encoder(editor.generator, survey, progress))
+    with resumable_dataset(editor.generator, editor.models.clip, FACES, progress) as dataset:
+        return _halved(encoder.KIND, fit_encoder(editor.generator, dataset, progress))
 
 
 def _halved(kind: str, network: nn.Module) -> bytes:

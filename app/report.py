@@ -7,7 +7,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from app import charts
-from app.embedding import data_uri, strip
+from app.data_uris import data_uri, strip
 from ppe_core.layers import GROUPS
 from ppe_core.ppe.experiment import Evaluation
 
@@ -58,11 +58,11 @@ def _cell(estimate: Mapping[str, float | None] | None) -> str:
 
 
 def description(results: Results) -> str:
-    ways = "; ".join(f"{n}: {w['mapper']}, {w['layers']}" for n, w in results["ways"].items())
+    methods = "; ".join(f"{n}: {w['mapper']}, {w['layers']}" for n, w in results["ways"].items())
     return (
         f"“{results['prompt']}” on {len(results['faces'])} faces, drawn by {results['generator']} "
-        f"({ways}). Anchors: {', '.join(results['anchors'])}. Identity: {results['recogniser']}. "
-        "Brackets give 95% intervals."
+        f"({methods}). Anchors: {', '.join(results['anchors'])}. "
+        f"Identity: {results['recogniser']}. Brackets give 95% intervals."
     )
 
 
@@ -113,14 +113,14 @@ def leak_chart(results: Results) -> go.Figure:
     return charts.figure(f"{CONDITIONS[condition]}, over the faces", traces, height=300, **layout)
 
 
-def _per_face_chart(results: Results, way: str, keys: Sequence[str]) -> go.Figure:
-    """The ways share their scales, so that two of these can be compared by eye."""
+def _per_face_chart(results: Results, method: str, keys: Sequence[str]) -> go.Figure:
+    """The methods share their scales, so that two of these can be compared by eye."""
     trials = results["equal_factor"]
-    colour = {"color": charts.COLOURS.get(way)}
+    colour = {"color": charts.COLOURS.get(method)}
     traces = [
         {
             "type": "scatter",
-            "y": trials[way]["per_face"][key],
+            "y": trials[method]["per_face"][key],
             "line": colour,
             **charts.panel(index),
         }
@@ -130,7 +130,7 @@ def _per_face_chart(results: Results, way: str, keys: Sequence[str]) -> go.Figur
     for axis, key in zip([name for name in layout if name.startswith("y")], keys, strict=True):
         top = max(max(trial["per_face"][key]) for trial in trials.values())
         layout[axis]["range"] = [-0.02 * top, 1.1 * top]
-    return charts.figure(way, traces, height=260, **layout)
+    return charts.figure(method, traces, height=260, **layout)
 
 
 def html_report(evaluation: Evaluation) -> str:

@@ -52,3 +52,13 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         table.add_row(*row)
     output.print()
     output.print(table)
+
+
+def overall(
+    progress: Progress, name: str, index: int, count: int, task: str, done: int, total: int
+) -> None:
+    """With its first four arguments, shows one item's progress as part of a bar for `count`."""
+    if task.startswith("Downloading"):
+        progress(task, done, total)
+    else:
+        progress(name, 100 * index + 100 * done // max(total, 1), 100 * count)

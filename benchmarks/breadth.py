@@ -16,10 +16,10 @@ from torch import Tensor
 from benchmarks.judges import Judges
 from benchmarks.sheets import cell, save_sheet
 from benchmarks.timing import table
-from ppe_core import Editor, Face, InputError
-from ppe_core.identity.dlib_recogniser import SAME_PERSON_BELOW
-from ppe_core.pictures import from_pixels
-from ppe_core.prompts import parse_prompt
+from ppe_core import Editor, Face, InputError, Picture
+from ppe_core.networks.generators.base import from_pixels
+from ppe_core.networks.identity.dlib_recogniser import SAME_PERSON_BELOW
+from ppe_core.prompts.grammar import parse_prompt
 
 MIN_GAIN = 0.01
 SHEET_FACES = 8
@@ -52,10 +52,10 @@ def judge(
         try:
             picture = judges.editor.edit(face, prompt, mapper="instant").focused
         except InputError:
-            picture = judges.editor.darkroom.picture(face.latent)
+            picture = Picture(face.latent, judges.editor.models.draw(face.latent))
         after = from_pixels(picture.pixels[None])
-        clip_before, dlib_before = judges.see_original(face)
-        gains.append((judges.see(after).clip - clip_before) @ target)
+        clip_before, dlib_before = judges.embed_original(face)
+        gains.append((judges.embed(after).clip - clip_before) @ target)
         distances.append(judges.dlib.distance(dlib_before, judges.dlib.embed(after)))
         images.append(cell(picture.image))
     return torch.cat(gains), torch.cat(distances), images[:SHEET_FACES]

@@ -6,15 +6,13 @@ import torch
 from torch import Tensor
 
 from ppe_core import Editor, Face
-from ppe_core.clip import load_clip
+from ppe_core.editing.scores import Embeddings, Scorer, embed
 from ppe_core.files import sources, store
 from ppe_core.files.folders import cache_folder
-from ppe_core.identity.dlib_recogniser import DlibRecogniser
-from ppe_core.pictures import from_pixels
-from ppe_core.ppe.evaluate import Sight, Yardstick, see
-from ppe_core.ppe.hierarchy import shipped_hierarchy
-from ppe_core.ppe.predict import Vocabulary
-from ppe_core.prompts import embed_phrases
+from ppe_core.networks.clip import load_clip
+from ppe_core.networks.identity.dlib_recogniser import DlibRecogniser
+from ppe_core.parts.labels import NAMES
+from ppe_core.prompts.vocabulary import Vocabulary, embed_phrases, shipped_hierarchy
 
 POOL_SEEDS = range(10_000, 10_256)
 FACES = 24
@@ -27,25 +25,25 @@ class Judges:
         self.clip = load_clip(editor.generator.device, sources.JUDGE_CLIP)
         self.dlib = DlibRecogniser()
         self._originals: dict[str, tuple[Tensor, Tensor]] = {}
-        self.vocabulary = Vocabulary.embed(shipped_hierarchy(), self.clip)
+        self.vocabulary = Vocabulary.embed(shipped_hierarchy(), NAMES, self.clip)
         path = cache_folder() / "benchmarks" / editor.generator.fingerprint / "pool.safetensors"
         self.pool = store.cached(path, self._embed_pool)["pool"]
 
     def _embed_pool(self) -> dict[str, Tensor]:
         pictures = (self.original(self.editor.sample(seed)) for seed in POOL_SEEDS)
-        return {"pool": torch.cat([self.see(picture).clip for picture in pictures])}
+        return {"pool": torch.cat([self.embed(picture).clip for picture in pictures])}
 
     def original(self, face: Face) -> Tensor:
-        return from_pixels(self.editor.darkroom.picture(face.latent).pixels[None])
+        return self.editor.models.draw_small(face.latent)
 
-    def see(self, images: Tensor) -> Sight:
-        return see(images, self.clip, None)
+    def embed(self, images: Tensor) -> Embeddings:
+        return embed(images, self.clip, None)
 
-    def see_original(self, face: Face) -> tuple[Tensor, Tensor]:
+    def embed_original(self, face: Face) -> tuple[Tensor, Tensor]:
         """Each judge's embedding of the unedited face."""
         if face.name not in self._originals:
             picture = self.original(face)
-            self._originals[face.name] = self.see(picture).clip, self.dlib.embed(picture)
+            self._originals[face.name] = self.embed(picture).clip, self.dlib.embed(picture)
         return self._originals[face.name]
 
     def adults(self) -> list[Face]:
@@ -67,7 +65,7 @@ class Judges:
     def text(self, phrase: str) -> Tensor:
         return embed_phrases(self.clip, [phrase])[0]
 
-    def yardstick(self, phrase: str, category: str) -> Yardstick:
+    def scorer(self, phrase: str, category: str) -> Scorer:
         """Drift is over every attribute outside the category."""
         outside = [name != category for name in self.vocabulary.categories]
-        return Yardstick.over(self.pool, self.text(phrase), self.vocabulary.embeddings[outside])
+        return Scorer.over(self.pool, self.text(phrase), self.vocabulary.embeddings[outside])

@@ -18,11 +18,11 @@ from benchmarks.judges import Judges
 from benchmarks.rivals import trained
 from benchmarks.timing import table
 from ppe_core import Editor, Face
+from ppe_core.editing.scores import Embeddings
 from ppe_core.files.mapper_checkpoint import read_mapper
 from ppe_core.layers import DEFAULT_FACTOR
-from ppe_core.ppe.comparison import Bench
-from ppe_core.ppe.evaluate import Sight
-from ppe_core.ppe.experiment import Way, as_method
+from ppe_core.ppe.comparison import Comparison
+from ppe_core.ppe.experiment import Method
 
 
 @dataclass(frozen=True)
@@ -56,20 +56,20 @@ MEASURES = ("drift", "pixels away", "dlib")
 
 
 def measure(
-    judges: Judges, faces: Sequence[Face], case: Case, ways: dict[str, Way]
+    judges: Judges, faces: Sequence[Face], case: Case, methods: dict[str, Method]
 ) -> dict[str, dict[str, float]]:
     originals = torch.cat([judges.original(face) for face in faces])
-    seen = [judges.see_original(face) for face in faces]
-    sights = [Sight(clip, None, None) for clip, _ in seen]
+    seen = [judges.embed_original(face) for face in faces]
+    embeddings = [Embeddings(clip, None, None) for clip, _ in seen]
     identities = torch.cat([identity for _, identity in seen])
-    bench = Bench(sights, judges.see, judges.yardstick(case.prompt, case.category))
+    comparison = Comparison(embeddings, judges.embed, judges.scorer(case.prompt, case.category))
     wanted, results = None, {}
-    for name, way in ways.items():
-        method = as_method(judges.editor, case.prompt, way, faces)
-        usual = bench.run(method, DEFAULT_FACTOR)
+    for name, method in methods.items():
+        edit = method.on(judges.editor.models, faces)
+        usual = comparison.run(edit, DEFAULT_FACTOR)
         wanted = wanted or usual.gain / 2
-        trial = bench.at_gain(method, wanted, usual)
-        pictures = torch.cat([method(index, trial.factor)[1] for index in range(len(faces))])
+        trial = comparison.at_gain(edit, wanted, usual)
+        pictures = torch.cat([edit(index, trial.factor)[1] for index in range(len(faces))])
         levels = 127.5 * (pictures - originals).abs()
         results[name] = {
             "factor": trial.factor,
@@ -90,12 +90,13 @@ def main() -> None:
     for case in CASES:
         with progress_bars() as progress:
             rival = trained(judges.editor, case.prompt, RIVAL_STEPS, progress)
-        ways = {RIVAL: Way("baseline", mapper=rival)}
+        instant = judges.editor.step(case.prompt, mapper="instant")
+        methods = {RIVAL: Method("baseline", judges.editor.step(case.prompt, mapper=rival))}
         if arguments.steps:
-            ways["instant, all rows"] = Way("baseline", mapper="instant")
-            ways["instant, automatic layers"] = Way("masked", mapper="instant")
-        ways[OURS] = Way("focused", mapper="instant")
-        results = measure(judges, faces, case, ways)
+            methods["instant, all rows"] = Method("baseline", instant)
+            methods["instant, automatic layers"] = Method("masked", instant)
+        methods[OURS] = Method("focused", instant)
+        results = measure(judges, faces, case, methods)
         rows = [[name, *(f"{v:.3f}" for v in values.values())] for name, values in results.items()]
         print(
             f"\n{read_mapper(rival).summary}\n{table([case.prompt, *results[RIVAL]], rows)}",

@@ -15,11 +15,10 @@ from benchmarks.rivals import trained
 from benchmarks.sheets import save_sheet
 from benchmarks.timing import table
 from ppe_core import Editor, Faces
-from ppe_core.faces import MAX_SEED
-from ppe_core.files.store import write_atomically
-from ppe_core.layers import DEFAULT_FACTOR
+from ppe_core.files.writing import write_file
+from ppe_core.limits import MAX_SEED
 from ppe_core.ppe.evaluate import estimate, mean
-from ppe_core.ppe.experiment import Way, choose_faces, run_experiment
+from ppe_core.ppe.experiment import Method, choose_faces, run_experiment
 
 STEPS = 500
 PROMPT = "with bangs"
@@ -83,7 +82,7 @@ python -m benchmarks.paper --generator stylegan2 --latents celeba-hq --identity 
 def _table_three(trials: dict[str, Any]) -> str:
     rows = []
     for key, paper in PAPER.items():
-        ours = tuple(trials[way][key]["value"] for way in (DENSE, MASKED))
+        ours = tuple(trials[method][key]["value"] for method in (DENSE, MASKED))
         cells = [(f"{a:.3g}", f"{b:.3g}", f"**{b / a:.2f}**") for a, b in (paper, ours)]
         rows.append([report.MEASURES[key], *cells[0], *cells[1]])
     columns = [
@@ -93,12 +92,12 @@ def _table_three(trials: dict[str, Any]) -> str:
 
 
 def _claim(
-    text: str, trials: dict[str, Any] | None, key: str, way: str, other: str = DENSE
+    text: str, trials: dict[str, Any] | None, key: str, method: str, other: str = DENSE
 ) -> list[str]:
-    """The claim is that `way` is lower than `other` in `key`."""
-    if not trials or not trials[way][key]:
+    """The claim is that `method` is lower than `other` in `key`."""
+    if not trials or not trials[method][key]:
         return [text, "not measured", ""]
-    lower, higher = (torch.tensor(trials[name]["per_face"][key]) for name in (way, other))
+    lower, higher = (torch.tensor(trials[name]["per_face"][key]) for name in (method, other))
     gap = estimate(mean, lower - higher)
     verdict = "does not hold: no clear difference"
     if gap.high is not None and gap.high < 0:
@@ -143,22 +142,20 @@ def main() -> None:
         pool = Faces("the seeds from 0 up", range(MAX_SEED), editor.sample)
         pool = editor.read_faces(arguments.latents) if arguments.latents else pool
         dense = arguments.mapper or trained(editor, "bangs", STEPS, progress)
-        ways = {
-            "StyleCLIP": Way(
-                "baseline", "all", trained(editor, "bangs", STEPS, progress, entanglement=0)
-            ),
-            DENSE: Way("baseline", "all", dense),
-            SOFT: Way("baseline", "all", trained(editor, "bangs", STEPS, progress, "l1")),
-            MASKED: Way("masked", "medium", dense),
+        plain = trained(editor, "bangs", STEPS, progress, entanglement=0)
+        soft = trained(editor, "bangs", STEPS, progress, "l1")
+        methods = {
+            name: Method("baseline", editor.step(PROMPT, layers="all", mapper=mapper))
+            for name, mapper in {"StyleCLIP": plain, DENSE: dense, SOFT: soft}.items()
         }
-        faces = choose_faces(editor, pool, arguments.count, "men", progress)
-        results = run_experiment(editor, PROMPT, faces, ways, DEFAULT_FACTOR, progress)
+        methods[MASKED] = Method("masked", editor.step(PROMPT, layers="medium", mapper=dense))
+        faces = choose_faces(editor.models, pool, arguments.count, "men", progress)
+        results = run_experiment(editor.models, faces, methods, progress)
 
     sheet, shown = Path("images", f"{arguments.out.stem}.jpg"), faces[:SHEET_FACES]
     rows = {"original": [editor.render(face) for face in shown]}
-    for name, way in ways.items():
-        edits = (editor.edit(face, PROMPT, layers=way.layers, mapper=way.mapper) for face in shown)
-        rows[name] = [edit.masked.image for edit in edits]
+    for name, method in methods.items():
+        rows[name] = [method.draw(editor.models, face).image for face in shown]
     save_sheet(rows, arguments.out.parent / sheet)
 
     identity_term = "on" if results["recogniser"] == "ArcFace" else "off"
@@ -185,7 +182,7 @@ def main() -> None:
         sheet=sheet.as_posix(),
         **tables,
     )
-    write_atomically(arguments.out, page.encode())
+    write_file(arguments.out, page.encode())
 
 
 if __name__ == "__main__":

@@ -18,10 +18,9 @@ from torch import Tensor
 from benchmarks.sheets import cell, save_sheet
 from benchmarks.timing import hardware, table
 from ppe_core import Editor
-from ppe_core.generators.base import psnr
-from ppe_core.identity.dlib_recogniser import SAME_PERSON_BELOW, DlibRecogniser
+from ppe_core.networks.generators.base import psnr
+from ppe_core.networks.identity.dlib_recogniser import SAME_PERSON_BELOW, DlibRecogniser
 from ppe_core.photos.reading import find_photos
-from ppe_core.pictures import from_pixels
 
 PROMPTS = ("a smile", "bangs", "a beard", "blond hair", "glasses")
 
@@ -53,12 +52,11 @@ def main() -> None:
             figures["Edited photo, same person"].append(apart < SAME_PERSON_BELOW)
             sheet[prompt].append(cell(result))
             start = time.perf_counter()
-        bare = editor.darkroom.picture(face.latent)
-        drawn = from_pixels(bare.pixels[None])
+        drawn = editor.models.draw_small(face.latent)
         figures["Bare inversion, dB"].append(psnr(drawn, face.photo.crop[0]))
         figures["Bare inversion, dlib"].append(distance(drawn, face.photo.crop[0]))
         sheet["photo"].append(cell(face.photo.image))
-        sheet["bare inversion"].append(cell(bare.image))
+        sheet["bare inversion"].append(cell(editor.render(face)))
 
     summaries = (statistics.mean, min, max)
     rows = [[name, *(f"{f(values):.3f}" for f in summaries)] for name, values in figures.items()]

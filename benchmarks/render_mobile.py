@@ -12,8 +12,8 @@ import torch
 
 from benchmarks.openvino_peer import compile_network
 from benchmarks.timing import hardware, print_race, race
-from ppe_core.generators.base import psnr
-from ppe_core.generators.loading import load_generator
+from ppe_core.networks.generators.base import psnr
+from ppe_core.networks.generators.loading import load_generator
 
 
 def main() -> None:

@@ -17,8 +17,8 @@ from typing import Any
 import torch
 
 from benchmarks.timing import hardware, print_race, race
-from ppe_core.generators.base import psnr, to_pixels
-from ppe_core.generators.loading import load_generator
+from ppe_core.networks.generators.base import psnr, to_pixels
+from ppe_core.networks.generators.loading import load_generator
 
 
 def their_network(**precision: Any) -> Any:

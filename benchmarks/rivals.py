@@ -5,10 +5,10 @@ from pathlib import Path
 from ppe_core import Editor
 from ppe_core.files.folders import cache_folder
 from ppe_core.files.mapper_checkpoint import mapper_file
-from ppe_core.files.store import write_atomically
+from ppe_core.files.writing import write_file
 from ppe_core.ppe.recipe import Recipe
 from ppe_core.progress import Progress
-from ppe_core.prompts import slug
+from ppe_core.prompts.grammar import slug
 
 LEARNING_RATE = 0.3
 
@@ -29,5 +29,5 @@ def trained(
             Recipe(steps, regulariser, entanglement, learning_rate=LEARNING_RATE),
             progress=progress,
         )
-        write_atomically(path, mapper_file(mapper))
+        write_file(path, mapper_file(mapper))
     return path

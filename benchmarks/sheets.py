@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from ppe_core.pictures import encode
+from ppe_core.files.images import encode
 
 CELL = 160
 LABELS = 130

@@ -6,17 +6,35 @@ from typing import TYPE_CHECKING, Any
 from ppe_core.errors import DownloadError, InputError
 
 if TYPE_CHECKING:
+    from ppe_core.editing.edit import Edit
+    from ppe_core.editing.result import Picture, Result
+    from ppe_core.editing.steps import Request, Step
+    from ppe_core.editing.steps_file import read_steps
     from ppe_core.editor import Editor
-    from ppe_core.edits import Edit
     from ppe_core.faces import Face, Faces
-    from ppe_core.pictures import Picture
 
-__all__ = ["DownloadError", "Edit", "Editor", "Face", "Faces", "InputError", "Picture"]
+__all__ = [
+    "DownloadError",
+    "Edit",
+    "Editor",
+    "Face",
+    "Faces",
+    "InputError",
+    "Picture",
+    "Request",
+    "Result",
+    "Step",
+    "read_steps",
+]
 
-_HOMES = {
+_MODULES = {
     "Editor": "editor",
-    "Edit": "edits",
-    "Picture": "pictures",
+    "Edit": "editing.edit",
+    "Picture": "editing.result",
+    "Result": "editing.result",
+    "Request": "editing.steps",
+    "Step": "editing.steps",
+    "read_steps": "editing.steps_file",
     "Face": "faces",
     "Faces": "faces",
 }
@@ -24,6 +42,6 @@ _HOMES = {
 
 def __getattr__(name: str) -> Any:
     # On demand, so that `ppe --help` does not wait for torch, nor a generator for CLIP.
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'ppe_core' has no attribute '{name}'")
-    return getattr(import_module(f"ppe_core.{_HOMES[name]}"), name)
+    return getattr(import_module(f"ppe_core.{_MODULES[name]}"), name)

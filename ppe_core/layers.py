@@ -87,3 +87,13 @@ def l2_norm(change: Tensor) -> Tensor:
 def change_per_row(change: Tensor) -> Tensor:
     """The mean magnitude in each row: (..., 18, 512) to (..., 18)."""
     return change.abs().mean(dim=-1)
+
+
+def rows_to_groups(latents: Tensor) -> Tensor:
+    """(..., 18, 512) to each group's mean, (..., 3, 512)."""
+    return torch.stack([latents[..., rows, :].mean(dim=-2) for rows in GROUPS.values()], dim=-2)
+
+
+def groups_to_rows(per_group: Tensor) -> Tensor:
+    """(..., 3, 512) to (..., 18, 512)."""
+    return per_group[..., [i for i, rows in enumerate(GROUPS.values()) for _ in rows], :]

@@ -8,6 +8,8 @@ from ppe_core.errors import InputError
 
 MAX_TOKENS = 77
 MAX_CHARACTERS = 2000
+MAX_STEPS = 20
+MAX_SEED = 2**32 - 1
 MAX_FILE_BYTES = 2 << 30
 MAX_EVALUATED_FACES = 10_000
 MIN_ATLAS_FACES, MAX_ATLAS_FACES = 16, 200_000
@@ -22,6 +24,11 @@ def check_prompt_length(text: str) -> None:
     words = text.split(maxsplit=MAX_TOKENS)
     if len(words) > MAX_TOKENS - 2 or len(" ".join(words)) > MAX_CHARACTERS:
         raise prompt_too_long()
+
+
+def check_step_count(count: int) -> None:
+    if not 1 <= count <= MAX_STEPS:
+        raise InputError(f"An edit has 1 to {MAX_STEPS} steps, and this one would have {count}.")
 
 
 def check_file_size(path: Path, max_bytes: int = MAX_FILE_BYTES) -> None:

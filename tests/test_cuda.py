@@ -3,9 +3,8 @@ import torch
 
 from benchmarks.portraits import snapshot
 from ppe_core import Editor
-from ppe_core.generators.base import psnr
-from ppe_core.generators.loading import load_generator
-from ppe_core.pictures import from_pixels
+from ppe_core.networks.generators.base import psnr
+from ppe_core.networks.generators.loading import load_generator
 from ppe_core.ppe.recipe import Recipe
 from tests import seeded
 
@@ -45,8 +44,5 @@ def test_inverts_and_edits_a_photo():
     editor = Editor.load(device="cuda", identity="none")
     photo = snapshot(editor.render(editor.sample(14)))
     face = editor.invert(photo)
-    assert (
-        psnr(from_pixels(editor.darkroom.picture(face.latent).pixels[None]), face.photo.crop[0])
-        > 26
-    )
+    assert psnr(editor.models.draw_small(face.latent), face.photo.crop[0]) > 26
     assert editor.edit(face, "a beard").photo.tobytes() != photo.tobytes()

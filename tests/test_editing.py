@@ -8,17 +8,16 @@ import torch
 from PIL import Image
 
 from ppe_core import Editor, Face, InputError
-from ppe_core.generators.base import resize
+from ppe_core.editing.blend import draw_blend, features_of
 from ppe_core.layers import ALL_ROWS
-from ppe_core.pictures import from_pixels
-from ppe_core.regions.blend import draw_blend, features_of
+from ppe_core.networks.generators.base import from_pixels, resize
 
 MEN = (1, 12, 14, 20)
 
 
 def shift(editor, edit, picture, towards, away):
     """Towards one sentence and away from another, neither of which the edit was given."""
-    texts = editor.clip.embed_texts([towards, away])
+    texts = editor.models.clip.embed_texts([towards, away])
     return float(
         (edit.pictures[picture].sight.clip - edit.original.sight.clip) @ (texts[0] - texts[1])
     )
@@ -169,8 +168,8 @@ def test_work_is_not_redone(editor, monkeypatch):
     drawn, draw = [], editor.generator.draw
     monkeypatch.setattr(editor.generator, "draw", lambda w: drawn.append(w) or draw(w))
     for costly in ("embed_texts", "embed_images"):
-        monkeypatch.setattr(editor.clip, costly, None)
-    monkeypatch.setattr(editor.atlas().surrogate, "forward", None)
+        monkeypatch.setattr(editor.models.clip, costly, None)
+    monkeypatch.setattr(editor.models.atlas().surrogate, "forward", None)
 
     toggled = editor.edit(face, "curly hair", layers="coarse")
     assert not drawn
@@ -230,8 +229,11 @@ def test_clip_matches_open_clip(editor):
     with torch.no_grad():
         words = model.eval().encode_text(open_clip.get_tokenizer(name)(texts), normalize=True)
         seen = model.encode_image(prepare(picture.image)[None], normalize=True)
-    assert torch.allclose(editor.clip.embed_texts(texts), words, atol=1e-4)
-    assert float(editor.clip.embed_images(from_pixels(picture.pixels[None])).cpu() @ seen.T) > 0.98
+    assert torch.allclose(editor.models.clip.embed_texts(texts), words, atol=1e-4)
+    assert (
+        float(editor.models.clip.embed_images(from_pixels(picture.pixels[None])).cpu() @ seen.T)
+        > 0.98
+    )
 
 
 @pytest.mark.parametrize("seed", [-1, 2**32, 1.5, "7"])

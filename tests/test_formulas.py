@@ -7,21 +7,23 @@ import torch
 from torch import tensor
 
 from ppe_core.ppe.comparison import next_factor
-from ppe_core.ppe.evaluate import Sight, Yardstick, estimate, indicator, mean
-from ppe_core.ppe.predict import entanglement_scores, lift
+from ppe_core.ppe.evaluate import Embeddings, Scorer, estimate, indicator, mean
 from ppe_core.ppe.prevent import losses, total_loss
 from ppe_core.ppe.recipe import Recipe
+from ppe_core.prompts.entanglement import entanglement_scores, lift
 
 # The target is the first axis and the anchors the other two. Their ranges are 0.4, 0.2 and 0.5.
 AXES = torch.eye(3)
-YARDSTICK = Yardstick.over(
+YARDSTICK = Scorer.over(
     tensor([[0.1, 0.3, 0.0], [0.5, 0.1, 0.5], [0.2, 0.2, 0.1]]), AXES[0], AXES[1:]
 )
 
 
 def scored(*changes):
     before = torch.full((len(changes), 3), 0.2)
-    return YARDSTICK.score(Sight(before, None, None), Sight(before + tensor(changes), None, None))
+    return YARDSTICK.score(
+        Embeddings(before, None, None), Embeddings(before + tensor(changes), None, None)
+    )
 
 
 def test_scores():

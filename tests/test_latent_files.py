@@ -11,7 +11,7 @@ from ppe_core import Face, InputError
 from ppe_core.files.latents import latents_file, read_latents
 from ppe_core.files.mapper_checkpoint import read_mapper
 from ppe_core.files.stylegan2_checkpoint import read_stylegan2
-from ppe_core.identity.arcface import read_arcface
+from ppe_core.networks.identity.arcface import read_arcface
 from ppe_core.photos.e4e import read_e4e
 from tests import seeded
 
@@ -153,4 +153,4 @@ def test_sampled_mixed_and_edited_latents_pass(editor):
         for factor, layers in ((10, "all"), (-10, "medium"), (10, "0,2,4,6,8"))
     ]
     for latent in [*plain, *mixes, *edits]:
-        assert editor.checked(Face(latent))
+        assert editor.models.checked(Face(latent))

@@ -6,8 +6,8 @@ import torch
 
 from ppe_core import Editor, Face, InputError
 from ppe_core.files.mapper_checkpoint import read_mapper
-from ppe_core.mappers.shelf import find_mappers
-from ppe_core.prompts import describe
+from ppe_core.mappers.trained import find_mappers
+from ppe_core.prompts.grammar import describe
 from tests import seeded
 
 W_PLUS = 0.5 * seeded.draw("w_plus", (1, 18, 512))

@@ -5,10 +5,10 @@ import pytest
 import torch
 
 from benchmarks.openvino_peer import compile_network
-from ppe_core import hardware
-from ppe_core.generators import bands
-from ppe_core.generators.base import gaussian, psnr, resize
-from ppe_core.generators.loading import load_generator
+from ppe_core.networks import hardware
+from ppe_core.networks.generators import bands
+from ppe_core.networks.generators.base import gaussian, psnr, resize
+from ppe_core.networks.generators.loading import load_generator
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +67,7 @@ def test_generators_and_help_import_nothing_heavy():
     code = """
 import sys, app.cli
 assert "torch" not in sys.modules
-import ppe_core.generators.mobile, ppe_core.generators.stylegan2
+import ppe_core.networks.generators.mobile, ppe_core.networks.generators.stylegan2
 assert not {"gradio", "plotly", "open_clip", "huggingface_hub", "PIL"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], check=True)

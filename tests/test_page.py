@@ -13,7 +13,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from app import charts
-from app.embedding import data_uri
+from app.data_uris import data_uri
 from benchmarks.browser import PATIENCE_MS, PHONE, chromium, settle, visitor
 from benchmarks.portraits import snapshot
 from ppe_core import Editor, Face

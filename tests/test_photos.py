@@ -11,16 +11,15 @@ from PIL import Image, ImageDraw
 from benchmarks.portraits import scene, snapshot
 from ppe_core import DownloadError, Editor, Face, InputError
 from ppe_core.files import sources
-from ppe_core.generators import spaces
-from ppe_core.generators.base import psnr
+from ppe_core.networks.generators import spaces
+from ppe_core.networks.generators.base import psnr
 from ppe_core.photos.alignment import find_faces
-from ppe_core.photos.descent import Descent
 from ppe_core.photos.e4e import read_e4e
 from ppe_core.photos.frames import Frame
+from ppe_core.photos.lbfgs import Lbfgs
 from ppe_core.photos.mtcnn import load_mtcnn
 from ppe_core.photos.paste import paste
 from ppe_core.photos.photo import Photo
-from ppe_core.pictures import from_pixels
 from tests import photo_forms, seeded
 
 
@@ -77,8 +76,8 @@ def test_no_face(editor, size):
 
 
 def test_the_inversion_is_a_likeness_that_any_latent_file_can_hold(editor, face):
-    drawn = from_pixels(editor.darkroom.picture(face.latent).pixels[None])
-    dlib = editor.identity.get()
+    drawn = editor.models.draw_small(face.latent)
+    dlib = editor.models.identity.get()
     assert psnr(drawn, face.photo.crop[0]) > 26
     assert dlib.distance(dlib.embed(drawn), dlib.embed(face.photo.crop[0])) < 0.35
     assert editor.edit(Face(face.latent), "a smile").photo is None
@@ -92,7 +91,7 @@ def test_only_the_region_changes_and_clip_sees_the_prompt_in_the_photo(editor, m
     changed, region = difference(edit.photo, snapshot(man)) > 0, np.asarray(edit.photo_region)
     assert not changed[~region].any() and 0 < region.mean() < 0.25
     crops = torch.cat([face.photo.crop[0], replace(face.photo, image=edit.photo).crop[0]])
-    before, after = editor.clip.embed_images(crops) @ edit.target.embedding
+    before, after = editor.models.clip.embed_images(crops) @ edit.target.embedding
     assert after - before > 0.008
 
 
@@ -129,7 +128,7 @@ def test_an_edit_fades_out_before_the_frames_edge(man):
 
 
 def test_descent_solves_an_ill_conditioned_bowl():
-    steepness, position, descent = torch.logspace(0, 2, 40), torch.ones(40), Descent()
+    steepness, position, descent = torch.logspace(0, 2, 40), torch.ones(40), Lbfgs()
     for _ in range(90):
         position = descent.next(position, steepness * position)
     assert position.abs().max() < 1e-2

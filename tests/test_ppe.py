@@ -6,10 +6,10 @@ import torch
 from app import report
 from ppe_core import Editor, Face, InputError
 from ppe_core.files import sources
-from ppe_core.identity.arcface import ArcFace, read_arcface
+from ppe_core.networks.identity.arcface import ArcFace, read_arcface
 from ppe_core.ppe import prevent
-from ppe_core.ppe.hierarchy import shipped_hierarchy
 from ppe_core.ppe.recipe import Recipe
+from ppe_core.prompts.vocabulary import shipped_hierarchy
 from tests import seeded
 
 

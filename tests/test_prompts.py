@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ppe_core import InputError
-from ppe_core.prompts import describe, parse_prompt, slug
+from ppe_core.prompts.grammar import describe, parse_prompt, slug
 
 
 @pytest.mark.parametrize(

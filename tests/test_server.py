@@ -151,13 +151,13 @@ def test_a_long_job_waits_for_short_ones_but_not_for_ever(monkeypatch):
     monkeypatch.setattr(turns, "LONGEST_WAIT", 120)
     with ThreadPoolExecutor(1) as pool:
         with turns.short_job():
-            waiting = pool.submit(turns.giving_way())
+            waiting = pool.submit(turns.pause_for_short_jobs())
             time.sleep(0.1)
             assert not waiting.done()
         waiting.result(60)
         monkeypatch.setattr(turns, "LONGEST_WAIT", 0.01)
         with turns.short_job():
-            pool.submit(turns.giving_way()).result(60)
+            pool.submit(turns.pause_for_short_jobs()).result(60)
 
 
 def test_a_killed_servers_uploads_are_swept_but_no_link_is_followed(tmp_path):

@@ -4,10 +4,10 @@ from safetensors.torch import save_file
 from torch.nn import functional
 
 from ppe_core import Editor, InputError
-from ppe_core.generators import loading, spaces
-from ppe_core.generators.base import psnr, resize, to_pixels
-from ppe_core.generators.loading import load_generator
-from ppe_core.generators.stylegan2 import StyleGAN2
+from ppe_core.networks.generators import loading, spaces
+from ppe_core.networks.generators.base import psnr, resize, to_pixels
+from ppe_core.networks.generators.loading import load_generator
+from ppe_core.networks.generators.stylegan2 import StyleGAN2
 from ppe_core.ppe.recipe import Recipe
 from tests import seeded
 from tests.nvidia_form import nvidia_pickle
@@ -53,7 +53,7 @@ def test_matches_the_reference_in_each_form(tmp_path, form):
 
 
 def test_cudas_folded_blur_is_the_same_function(config_f_shaped, monkeypatch):
-    monkeypatch.setattr("ppe_core.generators.stylegan2.FOLDS_BLUR", {"cpu"})
+    monkeypatch.setattr("ppe_core.networks.generators.stylegan2.FOLDS_BLUR", {"cpu"})
     image = load_generator(config_f_shaped, "cpu", torch.float32).synthesize(W_PLUS)
     reference = seeded.outputs("stylegan2")
     assert seeded.relative_error(functional.avg_pool2d(image, 16), reference["pooled"]) < 1e-4
@@ -135,7 +135,7 @@ def test_only_config_f_gets_the_shipped_atlas(own_folders, monkeypatch):
     monkeypatch.setattr(spaces, "CONFIG_F_COLOURS", dict(zip([1, 2], colours, strict=True)))
 
     editor = Editor.load(original)
-    assert editor.space == spaces.FFHQ
+    assert editor.models.space == spaces.FFHQ
     assert editor.edit(editor.sample(1), "bangs").mapper == "instant"
     other = Editor.load(tuned)
     assert torch.equal(other.generator.mean_w, editor.generator.mean_w)
@@ -164,7 +164,7 @@ def test_an_own_atlas_serves_all_of_ppe_and_only_its_generator(own_folders):
 
 
 def test_a_stopped_atlas_resumes(own_folders, monkeypatch):
-    monkeypatch.setattr("ppe_core.mappers.survey.PART", 16)
+    monkeypatch.setattr("ppe_core.builders.dataset.PART", 16)
     editor = Editor.load(saved(seeded.narrow_stylegan2(), own_folders / "a.pt"))
 
     def stop(task, done, total):
@@ -172,8 +172,10 @@ def test_a_stopped_atlas_resumes(own_folders, monkeypatch):
 
     with pytest.raises(KeyboardInterrupt):
         editor.build_atlas(32, progress=stop)
-    seen, embed = [], editor.clip.embed_images
-    monkeypatch.setattr(editor.clip, "embed_images", lambda x: seen.append(len(x)) or embed(x))
+    seen, embed = [], editor.models.clip.embed_images
+    monkeypatch.setattr(
+        editor.models.clip, "embed_images", lambda x: seen.append(len(x)) or embed(x)
+    )
     assert editor.build_atlas(32).is_file() and sum(seen) == 16
     with pytest.raises(InputError, match="--force"):
         editor.build_atlas(32)

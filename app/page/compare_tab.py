@@ -8,10 +8,10 @@ import gradio as gr
 from app import report
 from app.page import views
 from app.page.edit_tab import EditTab
-from app.page.studio import Request, Studio, open_faces
+from app.page.studio import Choices, Studio
 from app.page.views import LONG_JOB, PRIVATE, Updates, reporting_to
 from ppe_core import InputError
-from ppe_core.files.results import json_file
+from ppe_core.files.store import json_file
 
 MAX_FACES = 50
 
@@ -38,7 +38,7 @@ class CompareTab:
         handler = reporting_to(self._result)(self._compare)
         run.click(
             handler,
-            [edit_tab.request, count, only],
+            [edit_tab.choices, count, only],
             outputs,
             **LONG_JOB,
             show_progress_on=self._result,
@@ -47,18 +47,18 @@ class CompareTab:
         for name, button in buttons.items():
             button.click(_save, [gr.State(name), self._files], saver, **PRIVATE)
 
-    def _compare(self, request: Request | None, count: float, only: str) -> Updates:
-        if request is None:
+    def _compare(self, choices: Choices | None, count: float, only: str) -> Updates:
+        if choices is None:
             raise InputError("Make an edit on the Edit tab first.")
-        file: Path | None = request.face.file
-        evaluation = self._studio.editor(request.generator).evaluate(
-            request.prompt,
-            faces=open_faces(file) if file else None,
+        file: Path | None = choices.face.file
+        evaluation = self._studio.editor(choices.generator).evaluate(
+            choices.prompt,
+            faces=self._studio.open_faces(file) if file else None,
             count=int(count),
             only=None if only == "all" else only,
-            factor=request.factor,
-            layers=request.layers,
-            mapper=self._studio.mapper(request),
+            factor=choices.factor,
+            layers=choices.layers,
+            mapper=self._studio.mapper(choices),
             progress=views.progress_bar(),
         )
         return {

@@ -6,9 +6,11 @@ from typing import Any
 import gradio as gr
 
 from app.page import views
-from app.page.studio import BEST, INSTANT, OWN, Studio
+from app.page.studio import BEST, OWN, Studio
+from app.page.uploads import MAX_UPLOAD_BYTES
 from app.page.views import INSTANTLY, ON_MODEL, Updates, reporting_to
-from ppe_core.files.mapper_checkpoint import read_mapper
+from ppe_core.editing.steps import INSTANT
+from ppe_core.files.mapper_checkpoint import TrainedMapper, read_mapper
 from ppe_core.layers import (
     ALL_ROWS,
     DEFAULT_FACTOR,
@@ -18,7 +20,6 @@ from ppe_core.layers import (
     describe_layers,
     parse_layers,
 )
-from ppe_core.mappers.levels import LevelsMapper
 
 PAPER_PROMPT = "with bangs"
 PAPER_LAYERS = "medium"
@@ -99,7 +100,7 @@ class Controls:
         ]
         """What `paper_settings` updates."""
 
-    def mapper_choices(self, own: LevelsMapper | None = None) -> list[tuple[str, str]]:
+    def mapper_choices(self, own: TrainedMapper | None = None) -> list[tuple[str, str]]:
         listed = [(label, key) for key, (label, _) in self._studio.mappers().items()]
         yours = [(f"{own.prompt} (yours)", OWN)] if own else []
         return [("Best for the prompt", BEST), ("Instant", INSTANT), *yours, *listed]
@@ -138,16 +139,16 @@ class Controls:
     def _redraw(self) -> Updates:
         return {self.changed: views.fresh_number()}
 
-    def _pick_mapper(self, key: str, own: LevelsMapper | None) -> Updates:
+    def _pick_mapper(self, key: str, own: TrainedMapper | None) -> Updates:
         """A trained mapper makes one edit only, so its prompt comes with it."""
         prompts = {key: prompt for key, (_, prompt) in self._studio.mappers().items()}
         prompt = own.prompt if own and key == OWN else prompts.get(key)
         return {self.chosen_mapper: key, self.prompt: prompt or gr.skip(), **self._redraw()}
 
     def _open_mapper(self, name: str) -> Updates:
-        return {**self.adopt(read_mapper(Path(name))), self._note: ""}
+        return {**self.adopt(read_mapper(Path(name), MAX_UPLOAD_BYTES)), self._note: ""}
 
-    def adopt(self, mapper: LevelsMapper) -> Updates:
+    def adopt(self, mapper: TrainedMapper) -> Updates:
         """Makes a mapper this visitor's own, and edits with it."""
         menu = gr.Dropdown(self.mapper_choices(mapper), value=OWN)
         return {

@@ -6,9 +6,9 @@ from app.page import views
 from app.page.api import add_endpoint
 from app.page.compare_tab import CompareTab
 from app.page.edit_tab import EditTab
+from app.page.scheduling import in_own_thread
 from app.page.studio import FaceChoice, Studio
 from app.page.train_tab import TrainTab
-from app.page.turns import alone
 from app.page.views import INSTANTLY, LONG_JOB, ON_MODEL, Updates, reporting_to
 from ppe_core import InputError
 
@@ -46,10 +46,10 @@ def create_demo(studio: Studio) -> gr.Blocks:
 
         def switch(wanted: str, current: str, face: FaceChoice | None = None) -> Updates:
             try:
-                alone(lambda: studio.editor(wanted, views.progress_bar()))
+                in_own_thread(lambda: studio.editor(wanted, views.progress_bar()))
                 # Inverted now, or the redraw would do it while every other slider waits.
                 if face and face.photo:
-                    alone(lambda: studio.face(wanted, face, views.progress_bar()))
+                    in_own_thread(lambda: studio.face(wanted, face, views.progress_bar()))
             except InputError as error:
                 return {menu: current, notice: views.problem(str(error))}
             return {menu: wanted, generator: wanted, notice: ""}
@@ -72,7 +72,7 @@ def create_demo(studio: Studio) -> gr.Blocks:
         setup.click(set_up_paper, generator, switched + edit.faces.opened, **loading)
         paper.click(edit.controls.paper_settings, None, edit.controls.paper, **INSTANTLY)
         demo.load(
-            lambda: gr.Dropdown(alone(edit.controls.mapper_choices)),
+            lambda: gr.Dropdown(in_own_thread(edit.controls.mapper_choices)),
             None,
             edit.controls.mapper,
             **ON_MODEL,

@@ -10,29 +10,31 @@ import gradio as gr
 from PIL import Image
 
 from app import charts
-from app.embedding import data_uri, strip
+from app.data_uris import data_uri, strip
 from app.page import views
 from app.page.controls import PAPER_PROMPT, Controls
 from app.page.faces_panel import FacesPanel
-from app.page.studio import Request, Studio
-from app.page.turns import short_job
+from app.page.scheduling import short_job
+from app.page.studio import Choices, Studio
 from app.page.views import DOWNLOAD, INSTANTLY, LONG_JOB, ON_MODEL, Updates, reporting_to
-from ppe_core import Edit, InputError
-from ppe_core.files.results import edit_files
-from ppe_core.layers import DEFAULT_FACTOR, MAX_FACTOR, describe_layers
-from ppe_core.pictures import encode
-from ppe_core.prompts import slug
+from ppe_core import InputError, Result
+from ppe_core.editing.saving import SAVED_OUTPUTS, result_files
+from ppe_core.editing.steps import PICTURES
+from ppe_core.files.images import encode
+from ppe_core.layers import ALL_ROWS, DEFAULT_FACTOR, MAX_FACTOR, describe_layers
+from ppe_core.prompts.grammar import slug
 
 SWEEP_FACTORS = (-3.0, 0.0, 1.5, 3.0, 4.5, 6.0)
 SWEEP_SIZE = 256
 DOWNLOAD_QUALITY = 95
+_FIRST = PICTURES[:3]
 
 
 class EditTab:
     def __init__(self, studio: Studio, demo: gr.Blocks, generator: gr.State) -> None:
         self._studio = studio
-        self.request = gr.State()
-        """The last request that worked, which is what the page shows."""
+        self.choices = gr.State()
+        """The last choices that worked, which are what the page shows."""
         with gr.Row():
             with gr.Column(scale=0, min_width=350, elem_id="controls"):
                 self.faces = FacesPanel(studio, demo, generator)
@@ -53,8 +55,8 @@ class EditTab:
         ]
         triggers = [demo.load, controls.prompt.submit, controls.changed.change]
         shown = [self._pictures, self._photos, self._note]
-        drawn = [*shown, self.request, controls.groups, controls.rows]
-        latest = [self.request, controls.factor]
+        drawn = [*shown, self.choices, controls.groups, controls.rows]
+        latest = [self.choices, controls.factor]
         reporting = reporting_to(self._note)
         gr.on(
             triggers + [control.change for control in changes],
@@ -68,22 +70,22 @@ class EditTab:
 
         self._saver = views.saver()
         for button, save in ((self._download, self._archive), (self._download_photo, self._jpeg)):
-            button.click(reporting(save), self.request, [self._saver, self._note], **DOWNLOAD)
+            button.click(reporting(save), self.choices, [self._saver, self._note], **DOWNLOAD)
         self._sweep_button.click(
             reporting(self._sweep),
-            self.request,
+            self.choices,
             [self._strip, self._sweep_chart, self._note],
             **LONG_JOB,
             show_progress_on=self._strip,
         )
 
     def _lay_out_results(self) -> None:
-        first = Request(
+        first = Choices(
             self._studio.first, self.faces.first_choice, PAPER_PROMPT, DEFAULT_FACTOR, "auto"
         )
         opening = {}
         with suppress(InputError):  # The page says why when it loads.
-            opening = _first_pictures(self._studio.edit(first))
+            opening = _first_pictures(self._studio.run(first, _FIRST))
         with gr.Column(elem_id="photo-result"):
             self._photos = views.pictures({}, views.PHOTOS)
             self._download_photo = gr.Button("Download the photo", size="sm", variant="primary")
@@ -110,79 +112,83 @@ class EditTab:
 
     @short_job()
     def _draw(self, *settings: Any) -> Updates:
-        request = Request(*settings)
-        edit = self._studio.edit(request)
+        choices = Choices(*settings)
+        result = self._studio.run(choices, _FIRST)
         return {
-            self._pictures: _first_pictures(edit),
-            self._photos: _unedited_photo(edit),
-            self._note: views.note(edit.summary),
-            self.request: request,
-            **(self.controls.show_rows(edit.rows) if request.layers == "auto" else {}),
+            self._pictures: _first_pictures(result),
+            self._photos: _unedited_photo(result),
+            self._note: views.note(result.summary),
+            self.choices: choices,
+            **(self.controls.show_rows(result.rows) if choices.layers == "auto" else {}),
         }
 
-    def _current(self, request: Request | None, factor: object) -> Edit | None:
-        """None while the slider is still moving: a newer request is on its way."""
+    def _current(
+        self, choices: Choices | None, factor: object, outputs: list[str]
+    ) -> Result | None:
+        """None while the slider is still moving: newer choices are on their way."""
         moving = isinstance(factor, int | float) and abs(factor) <= MAX_FACTOR
-        if request is None or (moving and factor != request.factor):
+        if choices is None or (moving and factor != choices.factor):
             return None
-        return self._studio.edit(request)
+        return self._studio.run(choices, outputs)
 
     @short_job()
-    def _focus(self, request: Request | None, factor: object) -> Any:
-        if not (edit := self._current(request, factor)):
+    def _focus(self, choices: Choices | None, factor: object) -> Any:
+        if not (result := self._current(choices, factor, ["focused", "photo", "changes"])):
             return gr.skip()
-        tint = Image.new("RGB", edit.region.size, charts.COLOURS["focused"])
-        tint.putalpha(edit.region)
-        where = ", ".join(edit.parts) if edit.settings["region"] == "auto" else "your region"
+        tint = Image.new("RGB", result.region.size, charts.COLOURS["focused"])
+        tint.putalpha(result.region)
+        where = ", ".join(result.parts) if result.settings["region"] == "auto" else "your region"
         return {
-            self._pictures: {"focused": _shown(edit, "focused", where or "nothing to change")},
+            self._pictures: {"focused": _shown(result, "focused", where or "nothing to change")},
             self._painter: {"found": data_uri(tint, {}, "png")},
-            self._photos: _edited_photo(edit),
+            self._photos: _edited_photo(result),
         }
 
     @short_job()
-    def _measure(self, request: Request | None, factor: object) -> Any:
-        if not (edit := self._current(request, factor)):
+    def _measure(self, choices: Choices | None, factor: object) -> Any:
+        if not (result := self._current(choices, factor, ["scores", "caution"])):
             return gr.skip()
-        report = edit.report()
+        report = result.report()
         norms, scores = report["norms"], report["scores"]
         figures = [charts.layer_chart(norms), charts.norm_chart(norms)]
         figures += (
             [charts.drift_chart(scores), charts.effect_chart(scores)] if scores else [None, None]
         )
         updates: Updates = dict(zip(self._charts, figures, strict=True))
-        return updates | {self._caution: views.note(edit.caution)}
+        return updates | {self._caution: views.note(result.caution)}
 
-    def _archive(self, request: Request | None) -> Any:
-        if request is None:
+    def _archive(self, choices: Choices | None) -> Any:
+        if choices is None:
             return gr.skip()
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as archive:
-            for name, content in edit_files(self._studio.edit(request, full_size=True)).items():
+            for name, content in result_files(
+                self._studio.run(choices, SAVED_OUTPUTS, full_size=True)
+            ).items():
                 archive.writestr(name, content)
-        return {self._saver: views.download("ppe-edit.zip", buffer.getvalue())}
+        return {self._saver: views.download("ppe-result.zip", buffer.getvalue())}
 
-    def _jpeg(self, request: Request | None) -> Any:
-        edit = request and self._studio.edit(request, full_size=True)
-        if not (edit and edit.photo):
+    def _jpeg(self, choices: Choices | None) -> Any:
+        result = choices and self._studio.run(choices, ["photo"], full_size=True)
+        if not (result and (photo := result.photo)):
             return gr.skip()
-        content = encode(edit.photo, "jpeg", edit.settings_of("photo"), DOWNLOAD_QUALITY)
-        return {self._saver: views.download(f"{slug(edit.prompt)}.jpg", content)}
+        content = encode(photo, "jpeg", result.settings_of("photo"), DOWNLOAD_QUALITY)
+        return {self._saver: views.download(f"{slug(result.prompt)}.jpg", content)}
 
-    def _sweep(self, request: Request | None) -> Any:
-        if request is None:
+    def _sweep(self, choices: Choices | None) -> Any:
+        if choices is None:
             return gr.skip()
         progress = views.progress_bar()
         frames: dict[str, list[tuple[str, str]]] = {name: [] for name in charts.COLOURS}
         scores: dict[float, Any] = {}
         for factor in SWEEP_FACTORS:
             progress("Sweeping", len(scores), len(SWEEP_FACTORS))
-            edit = self._studio.edit(replace(request, factor=factor))
-            scores[factor] = edit.scores()
+            result = self._studio.run(replace(choices, factor=factor), [*PICTURES, "scores"])
+            scores[factor] = result.scores()
             for name, row in frames.items():
-                image = edit.pictures[name].image
+                image = result.output(name).image
                 image.thumbnail((SWEEP_SIZE, SWEEP_SIZE))
-                row.append((f"{name}, {factor:g}", data_uri(image, edit.settings_of(name))))
+                row.append((f"{name}, {factor:g}", data_uri(image, result.settings_of(name))))
         strips = "".join(strip(row) for row in frames.values())
         return {self._strip: strips, self._sweep_chart: charts.sweep_chart(scores)}
 
@@ -191,29 +197,37 @@ def _painted(event: gr.EventData) -> Any:
     return event.mask
 
 
-def _shown(edit: Edit, name: str, caption: str) -> dict[str, str]:
-    source = data_uri(edit.pictures[name].image, edit.settings_of(name))
+def _shown(result: Result, name: str, caption: str) -> dict[str, str]:
+    source = data_uri(result.output(name).image, result.settings_of(name))
     return {"source": source, "caption": caption}
 
 
-def _unedited_photo(edit: Edit) -> dict[str, Any]:
-    if not edit.face.photo:
+def _unedited_photo(result: Result) -> dict[str, Any]:
+    if not result.face.photo:
         return {name: {} for name in views.PHOTOS}
-    source = data_uri(edit.face.photo.image, None)
-    return {"before": {"source": source, "caption": edit.face.name}, "after": None}
+    source = data_uri(result.face.photo.image, None)
+    return {"before": {"source": source, "caption": result.face.name}, "after": None}
 
 
-def _edited_photo(edit: Edit) -> Any:
-    if not edit.photo:
+def _edited_photo(result: Result) -> Any:
+    if not (photo := result.photo):
         return gr.skip()
-    source = data_uri(edit.photo, edit.settings_of("photo"))
-    return {"after": {"source": source, "caption": edit.prompt}}
+    source = data_uri(photo, result.settings_of("photo"))
+    return {"after": {"source": source, "caption": result.prompt}}
 
 
-def _first_pictures(edit: Edit) -> dict[str, Any]:
+def _first_pictures(result: Result) -> dict[str, Any]:
     return {
-        "original": _shown(edit, "original", edit.face.name),
-        "baseline": _shown(edit, "baseline", "all 18 rows"),
-        "masked": _shown(edit, "masked", describe_layers(edit.rows).replace(",", ", ")),
+        "original": _shown(result, "original", result.face.name),
+        "baseline": _shown(result, "baseline", _baseline_caption(result)),
+        "masked": _shown(result, "masked", describe_layers(result.rows).replace(",", ", ")),
         "focused": None,
     }
+
+
+def _baseline_caption(result: Result) -> str:
+    """A published mapper may have no network for a group of rows."""
+    rows = tuple(row for row in ALL_ROWS if result.direction[row].any())
+    if rows in (ALL_ROWS, ()):
+        return "all 18 rows"
+    return f"all the mapper's rows: {describe_layers(rows).replace(',', ', ')}"

@@ -9,7 +9,7 @@ import gradio as gr
 
 from app.page import views
 from app.page.photo_panel import PhotoPanel
-from app.page.studio import FaceChoice, Studio, open_faces
+from app.page.studio import FaceChoice, Studio
 from app.page.uploads import MAX_UPLOAD_BYTES
 from app.page.views import INSTANTLY, LONG_JOB, PRIVATE, Updates, reporting_to
 from ppe_core.faces import GALLERY_SEEDS
@@ -95,7 +95,7 @@ class FacesPanel:
         return self._open(Path(name))
 
     def _open(self, path: Path) -> Updates:
-        open_faces(path)
+        self._studio.open_faces(path)
         return {
             self.file: path,
             self.choice: FaceChoice(0, path),
@@ -108,7 +108,7 @@ class FacesPanel:
         if path is None or page is None:
             yield {self._paging: gr.skip()}
             return
-        faces = open_faces(path)
+        faces = self._studio.open_faces(path)
         pages = math.ceil(len(faces) / PAGE_SIZE)
         shown = int(min(max(page, 1), pages))
         indices = range(len(faces))[(shown - 1) * PAGE_SIZE : shown * PAGE_SIZE]

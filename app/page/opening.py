@@ -1,12 +1,10 @@
 """What the page opens on."""
 
-from pathlib import Path
-
-from app.page.studio import Studio, read_once
+from app.page.studio import Studio
 from ppe_core import DownloadError, Editor, InputError
 from ppe_core.files import sources
 from ppe_core.files.latents import locate_latents
-from ppe_core.hardware import pick_device
+from ppe_core.networks.hardware import pick_device
 from ppe_core.progress import Progress
 
 
@@ -30,18 +28,19 @@ def open_studio(
         editor = Editor.load("mobile", device=device, identity=identity, progress=progress)
         notice = f"{error} The page uses MobileStyleGAN meanwhile."
 
-    path: Path | None = None
-    paper_setup = editor.title == "StyleGAN2"
+    studio = Studio(editor, None, notice)
+    paper_setup = editor.models.title == "StyleGAN2"
     if latents or (
         paper_setup and (on_gpu or generator == "stylegan2" or sources.CELEBA_HQ.find())
     ):
         try:
             path = locate_latents(latents or "celeba-hq", progress)
-            read_once(path)
+            studio.open_faces(path)
+            studio.latents = path
         except InputError as error:
             if latents and not isinstance(error, DownloadError):
                 raise
-            path, notice = None, f"{notice} {error}".strip()
+            studio.notice = f"{notice} {error}".strip()
     # The page need not wait for a download that only one chart uses.
-    editor.identity.load_in_background()
-    return Studio(editor, path, notice)
+    editor.models.identity.load_in_background()
+    return studio

@@ -1,29 +1,31 @@
-"""The models behind the page. What a visitor chose travels in a `Request`; only the inversions of
+"""The models behind the page. What a visitor chose travels in `Choices`; only the inversions of
 photos stay here, found by an upload's path, for as long as the upload does."""
 
 import threading
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
+from cachetools import LRUCache
 
-from app.embedding import data_uri
-from ppe_core import Edit, Editor, Face, Faces, InputError
-from ppe_core.files.latents import read_latents
-from ppe_core.generators.spaces import FFHQ
-from ppe_core.mappers.levels import LevelsMapper
-from ppe_core.mappers.shelf import find_mappers
-from ppe_core.memo import Memo
+from app.data_uris import data_uri
+from app.face_argument import face_at
+from ppe_core import Editor, Face, Faces, InputError, Request, Result
+from ppe_core.cache import Cache
+from ppe_core.editing.steps import INSTANT
+from ppe_core.faces import read_faces
+from ppe_core.files.mapper_checkpoint import TrainedMapper
+from ppe_core.mappers.trained import find_mappers
+from ppe_core.networks.generators.spaces import FFHQ
 from ppe_core.photos.reading import read_photo
 from ppe_core.progress import Progress, silent
-from ppe_core.prompts import describe
+from ppe_core.prompts.grammar import describe
 
 PHOTOS_KEPT = 32
 # Sliders work on a copy this large. Only a download is pasted into the whole photo.
 SHOWN_PHOTO_SIZE = 1280
-BEST, INSTANT, OWN = "best", "instant", "own"
-
-_OPEN_FILES: Memo[Faces] = Memo(2)
+BEST, OWN = "best", "own"
 
 
 @dataclass(frozen=True)
@@ -35,14 +37,14 @@ class FaceChoice:
 
 
 @dataclass(frozen=True)
-class Request:
+class Choices:
     generator: str
     face: FaceChoice
     prompt: str
     factor: float
     layers: str
     mapper: str = BEST
-    own_mapper: LevelsMapper | None = None
+    own_mapper: TrainedMapper | None = None
     region: list[list[float]] | None = None
 
 
@@ -54,14 +56,14 @@ class Studio:
         self.notice = notice
         self.generators = {"mobile": "MobileStyleGAN", "stylegan2": "StyleGAN2"}
         self.first = "stylegan2" if editor.generator.name == "StyleGAN2" else "mobile"
-        if editor.title not in self.generators.values() and editor.space != FFHQ:
+        if editor.models.title not in self.generators.values() and editor.models.space != FFHQ:
             self.first = "custom"
-            self.generators["custom"] = editor.title
+            self.generators["custom"] = editor.models.title
         self._editors = {self.first: editor}
         self._loading = threading.Lock()
-        self._photos: dict[tuple[str, Path], Face] = {}
+        self._photos: LRUCache[tuple[str, Path], Face] = LRUCache(PHOTOS_KEPT)
         self._photos_lock = threading.Lock()
-        self._thumbnails: Memo[str] = Memo(1024)
+        self._cache = Cache()
 
     def editor(self, generator: str, progress: Progress = silent) -> Editor:
         if generator not in self.generators:
@@ -78,27 +80,35 @@ class Studio:
             return self._inverted(generator, choice.photo, progress)
         if choice.file is None:
             return self.editor(generator).sample(choice.index)
-        faces = open_faces(choice.file)
-        if not 0 <= choice.index < len(faces):
-            raise InputError(f"{faces.name} has {len(faces)} faces. Choose one of them.")
-        return faces[choice.index]
+        return face_at(self.open_faces(choice.file), choice.index)
 
     def _inverted(self, generator: str, path: Path, progress: Progress) -> Face:
         _require_kept(path)
-        if not (face := self._photos.get((generator, path))):
+        with self._photos_lock:
+            face = self._photos.get((generator, path))
+        if face is None:
             face = self.editor(generator).invert(path, progress)
             face = replace(face, photo=face.photo and face.photo.shrunk(SHOWN_PHOTO_SIZE))
-        with self._photos_lock:
-            others = [item for item in self._photos.items() if item[0] != (generator, path)]
-            self._photos = dict([*others, ((generator, path), face)][-PHOTOS_KEPT:])
+            with self._photos_lock:
+                self._photos[generator, path] = face
         return face
 
     def forget_deleted_photos(self) -> None:
         with self._photos_lock:
-            self._photos = {key: face for key, face in self._photos.items() if key[1].is_file()}
+            for key in [key for key in self._photos if not key[1].is_file()]:
+                del self._photos[key]
+
+    def forget_results(self, unused_seconds: float) -> None:
+        for cache in [self._cache, *(e.models.cache for e in list(self._editors.values()))]:
+            cache.forget(unused_seconds)
+
+    def open_faces(self, path: Path) -> Faces:
+        _require_kept(path)
+        return self._cache.get("large", ("faces", path), lambda: read_faces(path))
 
     def thumbnail(self, generator: str, choice: FaceChoice) -> str:
-        return self._thumbnails.get((generator, choice), lambda: self._thumbnail(generator, choice))
+        key = ("thumbnail", generator, choice)
+        return self._cache.get("small", key, lambda: self._thumbnail(generator, choice))
 
     def _thumbnail(self, generator: str, choice: FaceChoice) -> str:
         image = self.editor(generator).thumbnail(self.face(generator, choice))
@@ -111,29 +121,25 @@ class Studio:
             for path, prompt in find_mappers().items()
         }
 
-    def mapper(self, request: Request) -> str | Path | LevelsMapper | None:
-        known: dict[str, str | Path | LevelsMapper | None] = {BEST: None, INSTANT: INSTANT}
-        if request.own_mapper:
-            known[OWN] = request.own_mapper
-        if request.mapper not in known:
+    def mapper(self, choices: Choices) -> str | Path | TrainedMapper | None:
+        known: dict[str, str | Path | TrainedMapper | None] = {BEST: None, INSTANT: INSTANT}
+        if choices.own_mapper:
+            known[OWN] = choices.own_mapper
+        if choices.mapper not in known:
             known |= {_key(path): path for path in find_mappers()}
-        if request.mapper not in known:
+        if choices.mapper not in known:
             raise InputError("That mapper is not here. Train or upload one, or choose another.")
-        return known[request.mapper]
+        return known[choices.mapper]
 
-    def edit(self, request: Request, full_size: bool = False) -> Edit:
-        face = self.face(request.generator, request.face)
-        if full_size and face.photo and request.face.photo:
-            whole = read_photo(request.face.photo, face.name)
+    def run(self, choices: Choices, outputs: Collection[str], full_size: bool = False) -> Result:
+        editor, face = self.editor(choices.generator), self.face(choices.generator, choices.face)
+        region = None if choices.region is None else _painted(choices.region)
+        mapper = self.mapper(choices)
+        step = editor.step(choices.prompt, choices.factor, choices.layers, mapper, region)
+        if full_size and face.photo and choices.face.photo:
+            whole = read_photo(choices.face.photo, face.name)
             face = replace(face, photo=face.photo.resized_to(whole))
-        return self.editor(request.generator).edit(
-            face,
-            request.prompt,
-            factor=request.factor,
-            layers=request.layers,
-            mapper=self.mapper(request),
-            region=None if request.region is None else _painted(request.region),
-        )
+        return editor.run(Request(face, [step], outputs))
 
 
 def _painted(region: object) -> torch.Tensor:
@@ -150,12 +156,3 @@ def _key(path: Path) -> str:
 def _require_kept(path: Path) -> None:
     if not path.is_file():
         raise InputError(f"{path.name} is no longer on the server. Add it again.")
-
-
-def open_faces(path: Path) -> Faces:
-    _require_kept(path)
-    return read_once(path)
-
-
-def read_once(path: Path) -> Faces:
-    return _OPEN_FILES.get((path,), lambda: read_latents(path))

@@ -8,8 +8,8 @@ from app.page import views
 from app.page.controls import Controls
 from app.page.studio import Studio
 from app.page.views import LONG_JOB, PRIVATE, Updates, reporting_to
-from ppe_core.files.mapper_checkpoint import mapper_file, mapper_filename
-from ppe_core.mappers.levels import LevelsMapper
+from ppe_core.files.mapper_checkpoint import TrainedMapper, mapper_file
+from ppe_core.mappers.trained import mapper_filename
 from ppe_core.ppe.recipe import Recipe
 
 MAX_STEPS = 1000
@@ -54,7 +54,7 @@ class TrainTab:
         }
 
 
-def _save(mapper: LevelsMapper | None) -> Any:
+def _save(mapper: TrainedMapper | None) -> Any:
     return (
         views.download(mapper_filename(mapper.prompt), mapper_file(mapper)) if mapper else gr.skip()
     )

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+MAX_REQUEST_BYTES = 1 << 20
 MAX_UPLOAD_BYTES = 200 << 20
 MAX_TOTAL_BYTES = 4 << 30
 KEPT_SECONDS = 45 * 60

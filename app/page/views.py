@@ -15,13 +15,13 @@ from typing import Any
 
 import gradio as gr
 
-from app.embedding import bytes_uri
-from app.page.turns import alone, giving_way
+from app.data_uris import bytes_uri
+from app.page.scheduling import in_own_thread, pause_for_short_jobs
 from ppe_core import InputError
+from ppe_core.editing.steps import PICTURES
 from ppe_core.progress import Progress
 
 FOLDER = Path(__file__).parent
-PICTURES = ("original", "baseline", "masked", "focused")
 PHOTOS = ("before", "after")
 PROGRESS_MARKS = 20
 
@@ -51,13 +51,13 @@ def problem(text: str) -> str:
 
 
 def reporting_to(place: gr.HTML) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Runs a handler `alone`. Its `InputError` is shown in `place`, and its other outputs stay."""
+    """Runs a handler in its own thread. Its `InputError` is shown in `place`; other outputs stay."""
 
     def decorate(handler: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(handler)
         def once(*arguments: Any) -> Any:
             try:
-                return alone(lambda: handler(*arguments))
+                return in_own_thread(lambda: handler(*arguments))
             except InputError as error:
                 return {place: problem(str(error))}
 
@@ -65,7 +65,7 @@ def reporting_to(place: gr.HTML) -> Callable[[Callable[..., Any]], Callable[...,
         def streaming(*arguments: Any) -> Iterator[Updates]:
             try:
                 steps = handler(*arguments)
-                while (updates := alone(lambda: next(steps, None))) is not None:
+                while (updates := in_own_thread(lambda: next(steps, None))) is not None:
                     yield updates
             except InputError as error:
                 yield {place: problem(str(error))}
@@ -77,14 +77,14 @@ def reporting_to(place: gr.HTML) -> Callable[[Callable[..., Any]], Callable[...,
 
 def progress_bar() -> Progress:
     """For use inside a long job, which then gives way to short ones at each report."""
-    bar, give_way, shown = gr.Progress(), giving_way(), set()
+    bar, pause, shown = gr.Progress(), pause_for_short_jobs(), set()
 
     def report(task: str, done: int, total: int) -> None:
         # Each message costs the browser some of the cores.
         if (mark := (task, PROGRESS_MARKS * done // max(total, 1))) not in shown:
             shown.add(mark)
             bar(done / total if total else 0, desc=task)
-        give_way()
+        pause()
 
     return report
 

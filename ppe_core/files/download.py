@@ -1,6 +1,5 @@
 """Fetches a model once. A file reaches the cache only when it is whole and has been checked."""
 
-import hashlib
 import re
 import shutil
 import subprocess
@@ -14,6 +13,7 @@ from urllib.request import urlopen
 from filelock import FileLock
 
 from ppe_core.errors import DownloadError, InputError, cause_of
+from ppe_core.files import integrity
 from ppe_core.files.folders import weights_folder
 from ppe_core.files.sources import Source
 from ppe_core.progress import Progress, silent
@@ -28,7 +28,17 @@ Report = Callable[[int, int], None]
 def obtain(
     source: Source, progress: Progress = silent, check: Callable[[Path], object] | None = None
 ) -> Path:
-    """The model's file, downloaded if need be. `check` raises if a download is not the model."""
+    """The model's file, downloaded if it is missing or damaged.
+
+    `check` raises if a download is not the model.
+    """
+    damaged = source.cached.is_file()
+    # Releases before 0.3.0 recorded no checksum of their downloads.
+    if damaged and check and not (source.sha256 or integrity.is_recorded(source.cached)):
+        try:
+            check(source.cached)
+        except InputError:
+            integrity.discard(source.cached)
     if found := source.find():
         return found
     # Kept after a failure, so that a client which can resume does.
@@ -36,7 +46,7 @@ def obtain(
     try:
         staging.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{staging}.lock"):
-            if not source.cached.is_file():
+            if not source.find():
                 report = partial(progress, f"Downloading {source.title}")
                 report(0, 0)
                 _accept(_HOSTS[source.host](source, staging, report), source, check)
@@ -44,8 +54,9 @@ def obtain(
     # Three clients, each with its own errors; all mean the same to the user.
     except Exception as error:
         cause = cause_of(error)
+        subject = f"{source.title} is damaged in the cache, and" if damaged else source.title
         raise DownloadError(
-            f"{source.title} could not be downloaded ({cause}). Get '{source.address}' from "
+            f"{subject} could not be downloaded ({cause}). Get '{source.address}' from "
             f"{source.host} and save it as {weights_folder() / source.filename}."
         ) from error
     return source.cached
@@ -53,15 +64,15 @@ def obtain(
 
 def _accept(path: Path, source: Source, check: Callable[[Path], object] | None) -> None:
     try:
-        if source.sha256:
-            with path.open("rb") as file:
-                if hashlib.file_digest(file, "sha256").hexdigest() != source.sha256:
-                    raise InputError("its checksum is wrong")
+        if not integrity.is_intact(path, source.sha256):
+            raise InputError("its checksum is wrong")
         if check:
             check(path)
+        integrity.discard(source.cached)
         path.replace(source.cached)
+        integrity.is_intact(source.cached, source.sha256)  # Records it.
     finally:
-        path.unlink(missing_ok=True)
+        integrity.discard(path)
 
 
 def _from_pip(source: Source, folder: Path, report: Report) -> Path:

@@ -101,7 +101,10 @@ def _read(path: Path, start: bytes) -> Any:
                     return dict(arrays)
     if zipped or _LEGACY_TORCH_MAGIC in start:
         with torch.serialization.safe_globals([argparse.Namespace]):
-            return torch.load(path, map_location="cpu", weights_only=True, mmap=zipped)
+            # Given a path with that suffix, torch would take the file for safetensors.
+            mapped = zipped and path.suffix != ".safetensors"
+            with path.open("rb") as file:
+                return torch.load(path if mapped else file, "cpu", weights_only=True, mmap=mapped)
     with path.open("rb") as file:
         return _AllowListUnpickler(file).load()
 

@@ -2,6 +2,8 @@
 
 import io
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,6 @@ import torch
 from torch import Tensor
 
 from ppe_core.errors import InputError
-from ppe_core.faces import Face, Faces, check_values
 from ppe_core.files import sources, store
 from ppe_core.files.download import obtain
 from ppe_core.files.foreign import read_foreign
@@ -20,6 +21,7 @@ from ppe_core.limits import MAX_FILE_BYTES
 from ppe_core.progress import Progress, silent
 
 KIND = "latents"
+MAX_VALUE = 1e4
 # Enough to refuse a broken file at once; later faces are checked as they are used.
 CHECKED_ON_OPENING = 256
 _USUAL_KEYS = ("latents", "latent", "w_plus", "w", "ws", "dlatents")
@@ -27,26 +29,45 @@ _USUAL_KEYS = ("latents", "latent", "w_plus", "w", "ws", "dlatents")
 Array = np.ndarray | Tensor
 
 
-def read_latents(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Faces:
-    """The faces in a file, in any of the shapes and containers that the manual lists."""
+@dataclass(frozen=True)
+class LatentFile:
+    """Latents stay on disk until they are asked for, where the container allows it."""
+
+    name: str
+    header: store.Header
+    """Empty unless the file is one of ours."""
+    stacks: list[Array]
+
+    @cached_property
+    def _ends(self) -> np.ndarray:
+        return np.cumsum([0, *map(len, self.stacks)], dtype=int)[1:]
+
+    def __len__(self) -> int:
+        return sum(map(len, self.stacks))
+
+    def __getitem__(self, index: int) -> Tensor:
+        """float32 (18, 512)."""
+        which = int(np.searchsorted(self._ends, index, side="right"))
+        return _float32(self.stacks[which][index - int(self._ends[which])]).expand(ROWS, WIDTH)
+
+
+def read_latents(path: Path, max_bytes: int = MAX_FILE_BYTES) -> LatentFile:
+    """A file in any of the shapes and containers that the manual lists."""
     content = read_foreign(path, max_bytes)
     header: store.Header = {}
     if isinstance(content, Mapping) and store.HEADER_KEY in content:
         header = store.read_stamp(str(content[store.HEADER_KEY]), KIND, path.name)
     stacks = [_as_stack(array, path.name) for array in _arrays_in(content, path.name)]
-    ends = np.cumsum([len(stack) for stack in stacks], dtype=int)
-    if not stacks or not ends[-1]:
+    if not any(map(len, stacks)):
         raise InputError(f"{path.name} holds no latents. Choose a file of {ROWS}x{WIDTH} arrays.")
-    for stack in stacks[:CHECKED_ON_OPENING]:
-        if len(stack):
-            check_values(_float32(stack[:CHECKED_ON_OPENING]), path.name)
+    for stack in filter(len, stacks[:CHECKED_ON_OPENING]):
+        check_values(_float32(stack[:CHECKED_ON_OPENING]), path.name)
+    return LatentFile(path.name, header, stacks)
 
-    def face_at(index: int) -> Face:
-        which = int(np.searchsorted(ends, index, side="right"))
-        latent = _float32(stacks[which][index - int(ends[which])]).expand(ROWS, WIDTH)
-        return Face(latent, f"{path.name}:{index}", header.get("space"))
 
-    return Faces(path.name, range(ends[-1]), face_at)
+def check_values(latents: Tensor, name: str) -> None:
+    if not latents.abs().max() <= MAX_VALUE:
+        raise InputError(f"{name} holds NaN, infinite or enormous values. Make the latents again.")
 
 
 def obtain_celeba_hq(progress: Progress = silent) -> Path:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from ppe_core.files.folders import cache_folder, weights_folder
+from ppe_core.files.integrity import is_intact
 
 _NON_COMMERCIAL = "non-commercial use only"
 
@@ -23,9 +24,13 @@ class Source:
     """Files that hold the same model."""
 
     def find(self) -> Path | None:
-        """The user's own copy, or else the downloaded one."""
-        own = [weights_folder() / name for name in (self.filename, *self.other_names)]
-        return next((path for path in [*own, self.cached] if path.is_file()), None)
+        """The user's own copy, or else the downloaded one if it is undamaged."""
+        for name in (self.filename, *self.other_names):
+            if (own := weights_folder() / name).is_file():
+                return own
+        return (
+            self.cached if self.cached.is_file() and is_intact(self.cached, self.sha256) else None
+        )
 
     @property
     def cached(self) -> Path:

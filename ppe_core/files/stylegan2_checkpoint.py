@@ -1,6 +1,5 @@
 """Brings every form of StyleGAN2 checkpoint to one: rosinality's names, plus an optional clamp."""
 
-import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -9,11 +8,15 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ppe_core.cache import digest
 from ppe_core.errors import InputError
 from ppe_core.files.foreign import read_foreign
 from ppe_core.files.strict import Shapes, require_exactly, tensors_under
-from ppe_core.generators.stylegan2 import BLUR, MAPPING_RATE
 from ppe_core.layers import ROWS, WIDTH
+
+# Neither is stored in a checkpoint's weights, and all of them assume both.
+MAPPING_RATE = 0.01
+BLUR = torch.outer(*[torch.tensor([1.0, 3.0, 3.0, 1.0])] * 2) / 16
 
 _WHAT = "a StyleGAN2 generator"
 _MAX_LEVELS = ROWS // 2 - 1
@@ -35,10 +38,7 @@ def read_stylegan2(path: Path) -> dict[str, Tensor]:
 
 def fingerprint(tensors: Mapping[str, Tensor]) -> str:
     """Names these weights, whichever form they came in. Stored files record it."""
-    digest = hashlib.sha256()
-    for key in sorted(tensors):
-        digest.update(tensors[key].contiguous().numpy().data)
-    return digest.hexdigest()[:16]
+    return digest(*(tensors[key] for key in sorted(tensors)))[:16]
 
 
 def _generator_in(content: Any) -> dict[str, Tensor]:

@@ -2,25 +2,16 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ppe_core.generators.base import LEAK
-from ppe_core.layers import GROUPS, ROWS, WIDTH
+from ppe_core.files.mapper_checkpoint import DEPTH, LEVELS, TrainedMapper
+from ppe_core.layers import WIDTH
+from ppe_core.networks.generators.base import LEAK
 
-DEPTH = 4
 RATE = 0.01
-LEVELS = {**GROUPS, "all": range(ROWS)}
-"""A mapper has networks for some of the three groups, or a single one for all rows."""
-
-
-def layer_shapes(level: str) -> dict[str, tuple[int, ...]]:
-    parts = {"weight": (WIDTH, WIDTH), "bias": (WIDTH,)}
-    return {f"{level}.{i}.{part}": shape for i in range(DEPTH) for part, shape in parts.items()}
 
 
 def run_levels(weights: Mapping[str, Tensor], latents: Tensor) -> Tensor:
@@ -41,30 +32,7 @@ def run_levels(weights: Mapping[str, Tensor], latents: Tensor) -> Tensor:
     return output
 
 
-@dataclass(frozen=True, eq=False)
-class LevelsMapper:
-    name: str
-    prompt: str
-    weights: Mapping[str, Tensor]
-    scale: float = 1.0
-    """Our own mappers are scaled so that factor 3 is strong but leaves the face intact."""
-    generator: str | None = None
-    """The fingerprint of the generator that it was trained on; published files do not say."""
-    space: str | None = None
-    training: Mapping[str, Any] = field(default_factory=dict)
-
-    @property
-    def summary(self) -> str:
-        """How our own training ended."""
-        losses = self.training["losses"]
-        identity = f"{losses['identity']:.4f}" if self.training["identity_weight"] else "off"
-        return (
-            f"Trained “{self.prompt}” for {self.training['steps']} steps, to a gain of "
-            f"{losses['gain']:.3f}. Losses: CLIP {losses['clip']:.4f}, "
-            f"latent {losses['latent']:.4f}, entanglement {losses['entanglement']:.6f}, "
-            f"identity term {identity}."
-        )
-
-    @torch.no_grad()
-    def direction(self, latents: Tensor) -> Tensor:
-        return self.scale * run_levels(self.weights, latents)
+@torch.no_grad()
+def trained_direction(mapper: TrainedMapper, latents: Tensor) -> Tensor:
+    """M(w): (N, 18, 512) to the same shape."""
+    return mapper.scale * run_levels(mapper.weights, latents)

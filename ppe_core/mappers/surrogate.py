@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ppe_core.layers import GROUPS, WIDTH
+from ppe_core.networks.clip import EMBEDDING_SIZE
 
-EMBEDDING = 512
-LOOKS = 192
+PIXEL_COMPONENTS = 192
 _GROUP_CODE = 128
 _HIDDEN = 768
 
@@ -24,7 +24,7 @@ class Surrogate(nn.Module):
         self.groups = nn.ModuleList(nn.Linear(WIDTH, _GROUP_CODE) for _ in GROUPS)
         self.first = nn.Linear(len(GROUPS) * _GROUP_CODE, _HIDDEN)
         self.second = nn.Linear(_HIDDEN, _HIDDEN)
-        self.last = nn.Linear(_HIDDEN, EMBEDDING + LOOKS)
+        self.last = nn.Linear(_HIDDEN, EMBEDDING_SIZE + PIXEL_COMPONENTS)
         self.dropout = nn.Dropout(0.1)
 
     def forward(self, ws: Tensor) -> Tensor:

@@ -11,8 +11,8 @@ from torch.nn import functional
 from ppe_core.errors import InputError
 from ppe_core.files.foreign import read_foreign
 from ppe_core.files.strict import tensors_under
-from ppe_core.identity.irse import body, stem, weights_for
 from ppe_core.layers import ROWS, WIDTH
+from ppe_core.networks.identity.irse import body, stem, weights_for
 
 _TAPS = (6, 20, 23)
 # For each head, which of the three feature maps it reads, from the smallest up.

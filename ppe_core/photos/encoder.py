@@ -3,7 +3,7 @@
 It is fitted on generated faces. Neither input has the fine texture that tells those from photos.
 """
 
-from functools import cache, partial
+from functools import cache
 
 import torch
 from torch import Tensor, nn
@@ -11,19 +11,15 @@ from torch.nn import functional
 
 from ppe_core.files import store
 from ppe_core.files.folders import SHIPPED
-from ppe_core.fitting import fit
-from ppe_core.generators.base import Generator, resize
-from ppe_core.layers import GROUPS, WIDTH
-from ppe_core.mappers.surrogate import EMBEDDING
-from ppe_core.mappers.survey import THUMBNAIL, Survey, groups_to_rows
-from ppe_core.progress import Progress
+from ppe_core.layers import GROUPS, WIDTH, groups_to_rows
+from ppe_core.networks.clip import EMBEDDING_SIZE
+from ppe_core.networks.generators.base import THUMBNAIL_SIZE, Generator, resize
 
 KIND = "encoder"
 SHIPPED_ENCODER = SHIPPED / "encoder.safetensors"
-_PIXELS = 3 * THUMBNAIL**2
+_PIXELS = 3 * THUMBNAIL_SIZE**2
 _CODE, _HIDDEN = 256, 768
-_EPOCHS = 40
-_W_SPREAD = 0.25
+W_SPREAD = 0.25
 
 
 class Encoder(nn.Module):
@@ -34,17 +30,17 @@ class Encoder(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.meaning = nn.Linear(EMBEDDING, _CODE)
+        self.meaning = nn.Linear(EMBEDDING_SIZE, _CODE)
         self.look = nn.Linear(_PIXELS, _CODE)
         self.first = nn.Linear(2 * _CODE, _HIDDEN)
         self.second = nn.Linear(_HIDDEN, _HIDDEN)
         self.last = nn.Linear(_HIDDEN, len(GROUPS) * WIDTH)
         self.dropout = nn.Dropout(0.2)
         for name in ("centre", "spread"):
-            self.register_buffer(name, torch.zeros(EMBEDDING + _PIXELS))
+            self.register_buffer(name, torch.zeros(EMBEDDING_SIZE + _PIXELS))
 
     def forward(self, inputs: Tensor) -> Tensor:
-        embeddings, pixels = inputs.split([EMBEDDING, _PIXELS], dim=1)
+        embeddings, pixels = inputs.split([EMBEDDING_SIZE, _PIXELS], dim=1)
         codes = torch.cat([self.meaning(self.dropout(embeddings)), self.look(pixels / 3)], dim=1)
         hidden = self.dropout(functional.silu(self.first(codes)))
         hidden = hidden + self.dropout(functional.silu(self.second(hidden)))
@@ -52,25 +48,15 @@ class Encoder(nn.Module):
 
 
 @torch.no_grad()
-def guess_latent(generator: Generator, embedding: Tensor, picture: Tensor) -> Tensor:
+def encode_latent(generator: Generator, embedding: Tensor, picture: Tensor) -> Tensor:
     """CLIP's (1, 512) and the aligned (1, 3, 256, 256) picture to (18, 512), in the FFHQ space."""
     encoder = _shipped()
-    inputs = _joined(embedding, resize(picture, THUMBNAIL))
+    inputs = encoder_inputs(embedding, resize(picture, THUMBNAIL_SIZE))
     groups = encoder((inputs - encoder.centre) / encoder.spread)[0]
-    return groups_to_rows(generator.mean_w + _W_SPREAD * groups)
+    return groups_to_rows(generator.mean_w + W_SPREAD * groups)
 
 
-def fit_encoder(generator: Generator, survey: Survey, progress: Progress) -> Encoder:
-    inputs = _joined(survey.embeddings, survey.thumbnails)
-    spread, centre = torch.std_mean(inputs, dim=0)
-    outputs = (survey.ws - generator.mean_w) / _W_SPREAD
-    report = partial(progress, "Fitting the encoder")
-    encoder = fit(Encoder, (inputs - centre) / spread, outputs, _EPOCHS, report)
-    encoder.centre, encoder.spread = centre, spread
-    return encoder
-
-
-def _joined(embeddings: Tensor, thumbnails: Tensor) -> Tensor:
+def encoder_inputs(embeddings: Tensor, thumbnails: Tensor) -> Tensor:
     return torch.cat([embeddings, thumbnails.flatten(1)], dim=1)
 
 

@@ -1,4 +1,4 @@
-"""From a photo to a face, in the way that suits the generator."""
+"""From a photo to a latent, in the way that suits the generator."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,22 +6,21 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from ppe_core.clip import Clip
 from ppe_core.errors import InputError
-from ppe_core.faces import Face
 from ppe_core.files import sources
 from ppe_core.files.download import obtain
-from ppe_core.generators.base import Generator
-from ppe_core.generators.mobile import MobileStyleGAN
-from ppe_core.generators.spaces import FFHQ
 from ppe_core.layers import ROWS
+from ppe_core.networks.clip import Clip
+from ppe_core.networks.generators.base import Generator
+from ppe_core.networks.generators.mobile import MobileStyleGAN
+from ppe_core.networks.generators.spaces import FFHQ
 from ppe_core.photos.alignment import find_faces
 from ppe_core.photos.e4e import E4e, e4e_in, read_e4e
-from ppe_core.photos.encoder import guess_latent
+from ppe_core.photos.encoder import encode_latent
 from ppe_core.photos.mtcnn import load_mtcnn
 from ppe_core.photos.photo import Photo
 from ppe_core.photos.projection import project
-from ppe_core.photos.reading import PhotoSource, read_photo
+from ppe_core.photos.reading import UNNAMED_PHOTO, PhotoSource, read_photo
 from ppe_core.progress import Progress
 
 
@@ -37,24 +36,23 @@ def open_photo(source: PhotoSource, name: str, progress: Progress) -> Photo:
 
 
 def name_of(source: PhotoSource) -> str:
-    return Path(source).name if isinstance(source, str | Path) else "the photo"
+    return Path(source).name if isinstance(source, str | Path) else UNNAMED_PHOTO
 
 
 class Inverter:
-    def __init__(self, generator: Generator, space: str, clip: Callable[[], Clip]) -> None:
+    def __init__(
+        self, generator: Generator, space: Callable[[], str], clip: Callable[[], Clip]
+    ) -> None:
         self._generator = generator
         self._space = space
         self._clip = clip
-        self._e4e: list[E4e | None] = []
-
-    def invert(self, photo: Photo, name: str, progress: Progress) -> Face:
-        return Face(self._latent(*photo.crop, progress), name, self._space, photo)
+        self._e4e: E4e | None = None
 
     @torch.no_grad()
-    def _latent(self, picture: Tensor, inside: Tensor, progress: Progress) -> Tensor:
-        generator = self._generator
+    def invert(self, photo: Photo, progress: Progress) -> Tensor:
+        generator, (picture, inside) = self._generator, photo.crop
         if isinstance(generator, MobileStyleGAN):
-            start = guess_latent(generator, self._clip().embed_images(picture).cpu(), picture)
+            start = encode_latent(generator, self._clip().embed_images(picture).cpu(), picture)
         elif e4e := self.e4e(progress):
             return e4e(picture)[0]
         else:
@@ -63,10 +61,10 @@ class Inverter:
 
     def e4e(self, progress: Progress) -> E4e | None:
         """The one in the generator's own checkpoint, or else for config-f the published one."""
-        if not self._e4e:
+        if self._e4e is None:
             checkpoint = self._generator.checkpoint
             found = checkpoint and e4e_in(checkpoint)
-            if checkpoint and not found and self._space == FFHQ:
+            if checkpoint and not found and self._space() == FFHQ:
                 found = read_e4e(obtain(sources.E4E, progress, read_e4e))
-            self._e4e = [found.to(self._generator.device) if found else None]
-        return self._e4e[0]
+            self._e4e = found.to(self._generator.device) if found else None
+        return self._e4e

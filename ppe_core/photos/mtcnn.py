@@ -1,7 +1,5 @@
-"""MTCNN (arXiv 1604.02878): three small networks that propose, sift and mark upright faces."""
+"""MTCNN (arXiv 1604.02878): three small networks that find upright faces and their landmarks."""
 
-import io
-import zipfile
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +9,8 @@ from torch.nn import functional
 
 from ppe_core.files import sources
 from ppe_core.files.download import obtain
-from ppe_core.generators.base import Tensors
+from ppe_core.files.wheels import read_mtcnn
+from ppe_core.networks.generators.base import Tensors
 from ppe_core.progress import Progress, silent
 
 WINDOW = 12
@@ -28,19 +27,19 @@ class Mtcnn:
 
     @torch.no_grad()
     def find(self, picture: Tensor, smallest: float) -> Tensor:
-        """(faces, 5) marks, as x + iy: the eyes, the nose and the mouth's corners."""
+        """(faces, 5) landmarks, as x + iy: the eyes, the nose and the mouth's corners."""
         boxes = self._propose(picture, smallest)
-        chances, shifts = self._heads("rnet", _crops(picture, boxes, 24))
-        boxes = _distinct(_shifted(boxes, shifts), chances, 0.7)
-        chances, marks = self.mark(_crops(picture, boxes, 48))
+        probabilities, shifts = self._heads("rnet", _crops(picture, boxes, 24))
+        boxes = _distinct(_shifted(boxes, shifts), probabilities, 0.7)
+        probabilities, landmarks = self.find_landmarks(_crops(picture, boxes, 48))
         x, y, side = boxes.T[..., None]
-        return (x + 1j * y + marks * side)[chances > 0.7]
+        return (x + 1j * y + landmarks * side)[probabilities > 0.7]
 
     @torch.no_grad()
-    def mark(self, crops: Tensor) -> tuple[Tensor, Tensor]:
-        """For 48 px crops, the chance of a face, and (N, 5) marks in sides from the centre."""
-        chances, _, marks = self._heads("onet", crops)
-        return chances, torch.complex(*(marks - 0.5).chunk(2, dim=1))
+    def find_landmarks(self, crops: Tensor) -> tuple[Tensor, Tensor]:
+        """For 48 px crops, a face's probability, and (N, 5) landmarks in sides from the centre."""
+        probabilities, _, landmarks = self._heads("onet", crops)
+        return probabilities, torch.complex(*(landmarks - 0.5).chunk(2, dim=1))
 
     def features(self, network: str, pictures: Tensor) -> list[Tensor]:
         """After each convolution."""
@@ -63,22 +62,26 @@ class Mtcnn:
 
     def _propose(self, picture: Tensor, smallest: float) -> Tensor:
         weights, size = self._networks["pnet"], torch.tensor(picture.shape[2:])
-        boxes, chances, scale = [torch.zeros(0, 3)], [torch.zeros(0)], WINDOW / smallest
+        boxes, probabilities, scale = [torch.zeros(0, 3)], [torch.zeros(0)], WINDOW / smallest
         while size.min() * scale >= WINDOW:
             small = functional.interpolate(
                 picture, (size * scale).ceil().int().tolist(), mode="bilinear", antialias=True
             )
             x = self.features("pnet", small)[-1]
-            chance = functional.conv2d(x, *_layer(weights, "conv4_1"))[0].softmax(dim=0)[1]
+            probability = functional.conv2d(x, *_layer(weights, "conv4_1"))[0].softmax(dim=0)[1]
             shifts = functional.conv2d(x, *_layer(weights, "conv4_2"))[0]
-            peaks = (chance > 0.6) & (chance == functional.max_pool2d(chance[None], 3, 1, 1)[0])
+            peaks = (probability > 0.6) & (
+                probability == functional.max_pool2d(probability[None], 3, 1, 1)[0]
+            )
             centres = 2 * peaks.nonzero().flip(1) + WINDOW / 2
             windows = functional.pad(centres, (0, 1), value=WINDOW) / scale
             boxes.append(_shifted(windows, shifts[:, peaks].T))
-            chances.append(chance[peaks])
+            probabilities.append(probability[peaks])
             scale *= PYRAMID_STEP
         # The largest come last, and are the ones wanted.
-        return _distinct(torch.cat(boxes)[-MAX_PROPOSALS:], torch.cat(chances)[-MAX_PROPOSALS:], 0)
+        return _distinct(
+            torch.cat(boxes)[-MAX_PROPOSALS:], torch.cat(probabilities)[-MAX_PROPOSALS:], 0
+        )
 
 
 def _layer(weights: Tensors, name: str) -> tuple[Tensor, Tensor]:
@@ -92,11 +95,11 @@ def _shifted(boxes: Tensor, shifts: Tensor) -> Tensor:
     return torch.cat([boxes[:, :2] + side * (start + end) / 2, side * growth], dim=1)
 
 
-def _distinct(boxes: Tensor, chances: Tensor, least: float) -> Tensor:
+def _distinct(boxes: Tensor, probabilities: Tensor, least: float) -> Tensor:
     """The boxes over `least` that no likelier one nearly covers."""
-    boxes, chances = boxes[chances > least], chances[chances > least]
+    boxes, probabilities = boxes[probabilities > least], probabilities[probabilities > least]
     alike = torch.cdist(boxes, boxes) < 0.15 * boxes[:, 2]
-    return boxes[~(alike & (chances > chances[:, None])).any(dim=1)]
+    return boxes[~(alike & (probabilities > probabilities[:, None])).any(dim=1)]
 
 
 def _crops(picture: Tensor, boxes: Tensor, size: int) -> Tensor:
@@ -116,6 +119,4 @@ def load_mtcnn(progress: Progress = silent) -> Mtcnn:
 
 @cache
 def _read(wheel: Path) -> Mtcnn:
-    with zipfile.ZipFile(wheel) as archive:
-        files = {name: archive.read(f"facenet_pytorch/data/{name}.pt") for name in _POOLS}
-    return Mtcnn({n: torch.load(io.BytesIO(f), "cpu", weights_only=True) for n, f in files.items()})
+    return Mtcnn(dict(read_mtcnn(wheel, _POOLS)))

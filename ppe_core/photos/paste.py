@@ -4,17 +4,17 @@ That detail is the photo minus its inversion. It is added to the edited picture 
 left the shapes as they were. Where it moved or covered them, it would be a ghost, and is dropped.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import torch
 from PIL import Image
 from torch import Tensor
 from torch.nn import functional
 
-from ppe_core.generators.base import resize, to_pixels
+from ppe_core.networks.generators.base import from_pixels, resize, to_pixels
 from ppe_core.photos.frames import as_tensor, pixel_centres, sample
 from ppe_core.photos.photo import Photo
-from ppe_core.pictures import from_pixels
 
 # Likeness of local shapes, as in SSIM. Below the first, all detail is dropped.
 UNLIKE, ALIKE = 0.55, 0.9
@@ -25,22 +25,44 @@ RECOLOURED = 0.35
 FADE = 0.1
 BAND_PIXELS = 1 << 19
 
+Box = tuple[int, int, int, int]
 
-def paste(photo: Photo, before: Tensor, after: Tensor, region: Tensor) -> Image.Image:
+
+@dataclass(frozen=True)
+class Patch:
+    """A rectangle of an edited photo. It is far smaller than the photo, and does not hold it."""
+
+    corner: tuple[int, int]
+    image: Image.Image
+
+    @property
+    def nbytes(self) -> int:
+        return 4 * self.image.width * self.image.height
+
+
+def apply_patches(image: Image.Image, patches: Iterable[Patch]) -> Image.Image:
+    """A copy."""
+    result = image.copy()
+    for patch in patches:
+        result.paste(patch.image, patch.corner)
+    return result
+
+
+def paste(photo: Photo, before: Tensor, after: Tensor, region: Tensor) -> Patch:
     """`before` and `after` are uint8 (size, size, 3), and the same where `region` is 0."""
-    result = photo.image.copy()
     if torch.equal(before, after):
-        return result
-    layers = _layers(photo, before, after, region)
+        return Patch((0, 0), photo.image.crop((0, 0, 1, 1)))
+    left, top, _, _ = bounds = _bounds(photo, region)
+    layers, result = _layers(photo, before, after, region), photo.image.crop(bounds)
     for box, shares, within in _bands(photo, region):
         sampled = sample(layers, shares, "bilinear")
         old = as_tensor(photo.image.crop(box))
         change = (sampled[:, :3] - sampled[:, 3:] * old) * within
-        result.paste(Image.fromarray(to_pixels(old + change)[0].numpy()), box)
-    return result
+        result.paste(Image.fromarray(to_pixels(old + change)[0].numpy()), (0, box[1] - top))
+    return Patch((left, top), result)
 
 
-def reach(photo: Photo, region: Tensor) -> Image.Image:
+def photo_mask(photo: Photo, region: Tensor) -> Image.Image:
     """White where `paste` may change the photo."""
     mask = Image.new("1", photo.image.size)
     for box, _, within in _bands(photo, region):
@@ -48,16 +70,19 @@ def reach(photo: Photo, region: Tensor) -> Image.Image:
     return mask
 
 
-def _bands(
-    photo: Photo, region: Tensor
-) -> Iterator[tuple[tuple[int, int, int, int], Tensor, Tensor]]:
-    """Strips of the photo that hold the region: a box, its places in the frame, and which count."""
-    cells = region.nonzero()
-    if not len(cells):
-        return
+def _bounds(photo: Photo, region: Tensor) -> Box:
+    """Of the photo's pixels that hold the region."""
+    if not len(cells := region.nonzero()):
+        return 0, 0, 0, 0
     rows, columns = (torch.stack([c.min() - 1, c.max() + 2]) / len(region) for c in cells.T)
     corners = (columns + 1j * rows[:, None]).flatten()
     left, top, right, bottom = photo.frame.bounds(photo.image, corners)
+    return left, top, right, bottom
+
+
+def _bands(photo: Photo, region: Tensor) -> Iterator[tuple[Box, Tensor, Tensor]]:
+    """Strips of the photo that hold the region: a box, its places in the frame, and which count."""
+    left, top, right, bottom = _bounds(photo, region)
     height = BAND_PIXELS // max(right - left, 1) + 1
     for start in range(top, bottom if right > left else top, height):
         end = min(start + height, bottom)
@@ -109,9 +134,12 @@ def _fade(photo: Photo, size: int = 128) -> Tensor:
     return fade
 
 
-def _blurred(pictures: Tensor, reach: int) -> Tensor:
+def _blurred(pictures: Tensor, radius: int) -> Tensor:
     for _ in range(2):
-        for kernel, padding in (((1, 2 * reach + 1), (0, reach)), ((2 * reach + 1, 1), (reach, 0))):
+        for kernel, padding in (
+            ((1, 2 * radius + 1), (0, radius)),
+            ((2 * radius + 1, 1), (radius, 0)),
+        ):
             pictures = functional.avg_pool2d(pictures, kernel, 1, padding, count_include_pad=False)
     return pictures
 

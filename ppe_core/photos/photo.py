@@ -1,22 +1,26 @@
 """A user's photo, and where in it the face is."""
 
-from dataclasses import dataclass, replace
+import secrets
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from PIL import Image
 from torch import Tensor
 
-from ppe_core.generators.base import PREVIEW_SIZE, resize
+from ppe_core.networks.generators.base import PREVIEW_SIZE, resize
 from ppe_core.photos.frames import Frame, shrunk
+from ppe_core.values import ComparedByValue
 
 
 @dataclass(frozen=True, eq=False)
-class Photo:
+class Photo(ComparedByValue):
     image: Image.Image
     """Upright RGB, at its own size."""
     frame: Frame
     faces: int
     """How many were found. The frame is the largest one's."""
+    key: str = field(default_factory=secrets.token_hex, init=False, compare=False, repr=False)
+    """Stands for the photo in a cache, which must neither hold nor hash all its pixels."""
 
     @cached_property
     def crop(self) -> tuple[Tensor, Tensor]:

@@ -7,13 +7,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ppe_core.generators.base import PREVIEW_SIZE, Generator, resize
-from ppe_core.generators.spaces import MAX_ROW_SCATTER, row_scatter
 from ppe_core.layers import ROWS, WIDTH
-from ppe_core.photos.descent import Descent
+from ppe_core.networks.generators.base import PREVIEW_SIZE, Generator, resize
+from ppe_core.networks.generators.spaces import MAX_ROW_SCATTER, row_scatter
+from ppe_core.parts.labels import ellipses
+from ppe_core.photos.lbfgs import Lbfgs
 from ppe_core.photos.mtcnn import Mtcnn
 from ppe_core.progress import Progress
-from ppe_core.regions.parts import ellipses
 
 STEPS = 96
 # The preview is only near the real picture. At these steps the gap is measured, and from then on
@@ -22,7 +22,7 @@ CORRECTIONS = (70, 88)
 # How far steps follow W's own spread, as in the instant mapper.
 POWER = 0.25
 # The fine rows take short steps: bent to the photo's colours, they would miscolour every edit.
-ROW_STRIDES = torch.tensor([1.0] * 4 + [1.2, 1.2, 1.3, 1.3, 1.2, 1.0, 0.8] + [0.5] * 7)[:, None]
+ROW_RATES = torch.tensor([1.0] * 4 + [1.2, 1.2, 1.3, 1.3, 1.2, 1.0, 0.8] + [0.5] * 7)[:, None]
 FEATURE_SIZE = 128
 FEATURE_COST = 0.011
 MOVE_COST = 0.012
@@ -42,9 +42,9 @@ def project(
 ) -> Tensor:
     """From the (18, 512) `start`, towards an aligned (1, 3, 256, 256) picture where `inside`."""
     axes, spreads = generator.principal_axes
-    lengths = ROW_STRIDES * spreads**POWER * spreads[50] ** (1 - POWER)
-    unlikeness = _unlikeness(detector, picture, inside)
-    descent, moves, gap = Descent(), torch.zeros(ROWS * WIDTH), torch.zeros(())
+    lengths = ROW_RATES * spreads**POWER * spreads[50] ** (1 - POWER)
+    image_loss = _image_loss(detector, picture, inside)
+    optimizer, moves, gap = Lbfgs(), torch.zeros(ROWS * WIDTH), torch.zeros(())
     best, least = start, math.inf
     for step in range(STEPS):
         with torch.enable_grad():
@@ -53,24 +53,24 @@ def project(
             if step in CORRECTIONS:
                 real = resize(generator.synthesize(latent.detach()[None]), PREVIEW_SIZE).cpu()
                 gap, least = real - preview.detach(), math.inf
-                descent.cost_changed()
+                optimizer.cost_changed()
             scatter = row_scatter(generator, latent)
             cost = (
-                unlikeness(preview + gap)
+                image_loss(preview + gap)
                 + MOVE_COST * moves.square().mean()
                 + SCATTER_COST * (scatter - SCATTER).relu().square()
             )
-            (slope,) = torch.autograd.grad(cost, moves)
-        if not slope.isfinite().all():
+            (gradient,) = torch.autograd.grad(cost, moves)
+        if not gradient.isfinite().all():
             break
         if cost < least and scatter < (SCATTER + MAX_ROW_SCATTER) / 2:
             best, least = latent.detach(), float(cost.detach())
-        moves = descent.next(moves.detach(), slope)
+        moves = optimizer.next(moves.detach(), gradient)
         progress("Fitting the face", step + 1, STEPS)
     return best
 
 
-def _unlikeness(detector: Mtcnn, picture: Tensor, inside: Tensor) -> Callable[[Tensor], Tensor]:
+def _image_loss(detector: Mtcnn, picture: Tensor, inside: Tensor) -> Callable[[Tensor], Tensor]:
     """Pixels alone give a blurred stranger. The detector's features bring back the likeness."""
 
     def features(images: Tensor) -> list[Tensor]:

@@ -15,6 +15,7 @@ from ppe_core.errors import InputError
 MAX_PHOTO_BYTES = 50 << 20
 MAX_PIXELS = 100_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF")
+UNNAMED_PHOTO = "the photo"
 
 PhotoSource = str | Path | bytes | Image.Image
 
@@ -47,7 +48,7 @@ def photo_bytes(path: Path) -> bytes:
 
 def is_picture(path: Path) -> bool:
     """By its name, or else by its first bytes. It may be of a kind that `read_photo` refuses."""
-    if _named_as_picture(path):
+    if named_as_picture(path):
         return True
     try:
         with Image.open(path, formats=FORMATS):
@@ -60,15 +61,19 @@ def find_photos(places: Iterable[Path]) -> list[Path]:
     """The files named, and by name the pictures in the folders and their subfolders."""
     found: list[Path] = []
     for place in places:
-        inside = sorted(place.rglob("*")) if place.is_dir() else []
-        inside = [p for p in inside if not any(n[0] == "." for n in p.relative_to(place).parts)]
-        found += filter(_named_as_picture, inside) if place.is_dir() else [place]
+        found += filter(named_as_picture, files_under(place)) if place.is_dir() else [place]
     if not found:
         raise InputError("There are no photos in that folder. Give JPEG, PNG, WebP or HEIC files.")
     return list(dict.fromkeys(found))
 
 
-def _named_as_picture(path: Path) -> bool:
+def files_under(folder: Path) -> list[Path]:
+    """In its subfolders too, but for hidden ones."""
+    paths = (path for path in sorted(folder.rglob("*")) if not path.is_dir())
+    return [p for p in paths if not any(name[0] == "." for name in p.relative_to(folder).parts)]
+
+
+def named_as_picture(path: Path) -> bool:
     kind = Image.registered_extensions().get(path.suffix.lower(), "")
     return Image.MIME.get(kind, "").startswith("image/")
 

@@ -1,4 +1,4 @@
-"""The paper's experiment: several ways of editing, over many faces, at equal factor and effect."""
+"""The paper's experiment: several methods, over many faces, at equal factor and effect."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
@@ -8,8 +8,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ppe_core.editing.scores import Embeddings, Scorer, Scores, indicator
 from ppe_core.layers import GROUPS, MAX_FACTOR, change_per_row, l1_norm, l2_norm
-from ppe_core.ppe.evaluate import Scores, Sight, Yardstick, estimate, indicator, mean
+from ppe_core.ppe.evaluate import estimate, mean
 from ppe_core.progress import Progress, silent
 
 BATCH = 8
@@ -17,7 +18,7 @@ PILOT_FACES = 16
 SEARCH_ROUNDS = 5
 GAIN_TOLERANCE = 0.04
 
-Method = Callable[[int, float], tuple[Tensor, Tensor]]
+EditFunction = Callable[[int, float], tuple[Tensor, Tensor]]
 """From a face's index and a factor, the (18, 512) change and the (1, 3, 256, 256) picture."""
 
 
@@ -58,15 +59,19 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Bench:
+class Comparison:
     """The faces as they were, and what to measure their edits with."""
 
-    originals: Sequence[Sight]
-    see: Callable[[Tensor], Sight]
-    yardstick: Yardstick
+    originals: Sequence[Embeddings]
+    embed: Callable[[Tensor], Embeddings]
+    scorer: Scorer
 
     def run(
-        self, method: Method, factor: float, count: int | None = None, progress: Progress = silent
+        self,
+        method: EditFunction,
+        factor: float,
+        count: int | None = None,
+        progress: Progress = silent,
     ) -> Trial:
         """On the first `count` faces, or on all."""
         indices = range(len(self.originals))[:count]
@@ -75,14 +80,14 @@ class Bench:
         for start in range(0, len(indices), BATCH):
             batch = indices[start : start + BATCH]
             change, pictures = zip(*(method(index, factor) for index in batch), strict=True)
-            before = Sight.join([self.originals[index] for index in batch])
+            before = Embeddings.join([self.originals[index] for index in batch])
             changes += change
-            scores.append(self.yardstick.score(before, self.see(torch.cat(pictures))))
+            scores.append(self.scorer.score(before, self.embed(torch.cat(pictures))))
             progress(f"factor {factor:.2f}", batch.stop, len(indices))
         return Trial(factor, torch.stack(changes), Scores.join(scores))
 
     def at_gain(
-        self, method: Method, gain: float, known: Trial, progress: Progress = silent
+        self, method: EditFunction, gain: float, known: Trial, progress: Progress = silent
     ) -> Trial:
         """The method at the factor where its mean gain is `gain`, or as near as it gets."""
         if _near(known.gain, gain):

@@ -1,26 +1,27 @@
-"""Sets up a comparison for a prompt: picks the faces, runs each way of editing, keeps examples."""
+"""Sets up a comparison for a prompt: picks the faces, runs each method, keeps examples."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PIL import Image
 from torch import Tensor
 
+from ppe_core.editing.models import Models
+from ppe_core.editing.planning import target_of
+from ppe_core.editing.renderer import render
+from ppe_core.editing.result import Picture
+from ppe_core.editing.scores import MIN_EFFECT, Scorer, embed
+from ppe_core.editing.steps import PICTURES, Request, Step
 from ppe_core.errors import InputError
 from ppe_core.faces import Face
 from ppe_core.layers import describe_layers
 from ppe_core.limits import MAX_EVALUATED_FACES
-from ppe_core.pictures import Picture, from_pixels
-from ppe_core.ppe.comparison import Bench, Method
-from ppe_core.ppe.evaluate import MIN_EFFECT
+from ppe_core.networks.generators.base import from_pixels
+from ppe_core.ppe.comparison import Comparison, EditFunction
 from ppe_core.progress import Progress
-
-if TYPE_CHECKING:
-    from ppe_core.editor import Editor, MapperChoice
-    from ppe_core.edits import Edit
 
 # How many faces are looked at for each one wanted, before giving up on a filter.
 SEARCH_DEPTH = 10
@@ -30,12 +31,22 @@ _CHILDREN = ("a photo of a little boy", "a photo of a little girl", "a photo of 
 
 
 @dataclass(frozen=True)
-class Way:
-    """One way of editing: which of an edit's pictures, with which layers and mapper."""
+class Method:
+    """One method of editing: a step, and which of its pictures counts."""
 
     picture: str
-    layers: str = "auto"
-    mapper: "MapperChoice" = None
+    step: Step
+
+    def draw(self, models: Models, face: Face, factor: float | None = None) -> Picture:
+        step = self.step if factor is None else replace(self.step, factor=factor)
+        return render(models, Request(face, [step], [self.picture])).output(self.picture)
+
+    def on(self, models: Models, faces: Sequence[Face]) -> EditFunction:
+        def edit(index: int, factor: float) -> tuple[Tensor, Tensor]:
+            picture = self.draw(models, faces[index], factor)
+            return picture.latent - faces[index].latent, from_pixels(picture.pixels[None])
+
+        return edit
 
 
 @dataclass(frozen=True)
@@ -43,10 +54,27 @@ class Evaluation:
     results: dict[str, Any]
     """What `ppe evaluate` writes as JSON."""
     examples: dict[str, dict[str, Image.Image]]
-    """For the first of the "men" and of the "women": the original and each way's picture."""
+    """For the first of the "men" and of the "women": the original and each method's picture."""
 
 
-def classified(editor: "Editor", faces: Sequence[Face], only: str | None) -> Iterator[Face]:
+def evaluate(
+    models: Models,
+    step: Step,
+    pool: Sequence[Face],
+    count: int,
+    only: str | None,
+    progress: Progress,
+) -> Evaluation:
+    """The step's baseline, masked and focused pictures, on `count` faces of the pool."""
+    methods = {name: Method(name, step) for name in PICTURES}
+    edited = {name: methods[name] for name in PICTURES[1:]}
+    faces = choose_faces(models, pool, count, only, progress)
+    return Evaluation(
+        run_experiment(models, faces, edited, progress), _examples(models, pool, methods)
+    )
+
+
+def classified(models: Models, faces: Sequence[Face], only: str | None) -> Iterator[Face]:
     """The faces that CLIP takes for "men" or for "women"; with None, all of them."""
     if only is None:
         yield from faces
@@ -54,20 +82,20 @@ def classified(editor: "Editor", faces: Sequence[Face], only: str | None) -> Ite
     if only not in _SEXES:
         raise InputError("Faces can be limited to 'men' or to 'women'.")
     labels = [_SEXES[only], *(text for sex, text in _SEXES.items() if sex != only), *_CHILDREN]
-    texts = editor.clip.embed_texts(labels)
+    texts = models.clip.embed_texts(labels)
     for face in faces:
-        picture = editor.generator.preview(editor.checked(face).latent[None])
-        if (editor.clip.embed_images(picture).cpu() @ texts.T).argmax() == 0:
+        picture = models.generator.preview(models.checked(face).latent[None])
+        if (models.clip.embed_images(picture).cpu() @ texts.T).argmax() == 0:
             yield face
 
 
 def choose_faces(
-    editor: "Editor", pool: Sequence[Face], count: int, only: str | None, progress: Progress
+    models: Models, pool: Sequence[Face], count: int, only: str | None, progress: Progress
 ) -> list[Face]:
     if not 2 <= count <= MAX_EVALUATED_FACES:
         raise InputError(f"An evaluation takes 2 to {MAX_EVALUATED_FACES:,} faces, not {count}.")
     faces: list[Face] = []
-    for face in islice(classified(editor, pool[: count * SEARCH_DEPTH], only), count):
+    for face in islice(classified(models, pool[: count * SEARCH_DEPTH], only), count):
         faces.append(face)
         progress("Choosing faces", len(faces), count)
     if len(faces) < 2:
@@ -76,79 +104,60 @@ def choose_faces(
 
 
 def run_experiment(
-    editor: "Editor",
-    prompt: str,
-    faces: Sequence[Face],
-    ways: Mapping[str, Way],
-    factor: float,
-    progress: Progress,
+    models: Models, faces: Sequence[Face], methods: Mapping[str, Method], progress: Progress
 ) -> dict[str, Any]:
-    """Each way at `factor`, then at the factor where it gains as much as the weakest did."""
-    first = {name: _edit(editor, prompt, way, faces[0], factor) for name, way in ways.items()}
-    target = next(iter(first.values())).target
-    yardstick, originals = target.yardstick, []
+    """Each method at its step's factor, then at that where it gains as much as the weakest did."""
+    first = {n: render(models, Request(faces[0], [m.step], ())) for n, m in methods.items()}
+    target, recogniser = target_of(models, next(iter(methods.values())).step), models.identity.get()
+    embed_images, originals = partial(embed, clip=models.clip, recogniser=recogniser), []
     for face in faces:
-        originals.append(editor.darkroom.picture(editor.checked(face).latent).sight)
+        originals.append(embed_images(models.draw_small(models.checked(face).latent)))
         progress("Drawing the originals", len(originals), len(faces))
-    bench = Bench(originals, editor.darkroom.see, yardstick)
-    methods = {name: as_method(editor, prompt, way, faces) for name, way in ways.items()}
+    comparison = Comparison(originals, embed_images, Scorer.of(target))
 
     def named(name: str) -> Progress:
         return lambda task, done, total: progress(f"{name}, {task}", done, total)
 
-    same_factor = {n: bench.run(method, factor, None, named(n)) for n, method in methods.items()}
+    same_factor = {
+        name: comparison.run(method.on(models, faces), method.step.factor, None, named(name))
+        for name, method in methods.items()
+    }
     gain = min(trial.gain for trial in same_factor.values())
     same_effect = None
-    if gain > MIN_EFFECT * float(yardstick.ranges[0]):
+    if gain > MIN_EFFECT * float(comparison.scorer.ranges[0]):
         same_effect = {
-            name: bench.at_gain(methods[name], gain, trial, named(name)).summary()
+            name: comparison.at_gain(
+                methods[name].on(models, faces), gain, trial, named(name)
+            ).summary()
             for name, trial in same_factor.items()
         }
-    recogniser = originals[0].recogniser
     return {
-        **editor.darkroom.provenance,
+        **models.provenance,
         "prompt": next(iter(first.values())).prompt,
         "faces": [face.name for face in faces],
         "anchors": target.anchor_names,
         "recogniser": recogniser.name if recogniser else "unavailable",
         "ways": {
             name: {
-                "picture": ways[name].picture,
-                "mapper": edit.mapper,
-                "layers": "all" if ways[name].picture == "baseline" else describe_layers(edit.rows),
+                "picture": (picture := methods[name].picture),
+                "mapper": result.mapper,
+                "layers": "all" if picture == "baseline" else describe_layers(result.rows),
             }
-            for name, edit in first.items()
+            for name, result in first.items()
         },
         "equal_factor": {name: trial.summary() for name, trial in same_factor.items()},
         "equal_effect": same_effect,
     }
 
 
-def as_method(editor: "Editor", prompt: str, way: Way, faces: Sequence[Face]) -> Method:
-    def method(index: int, factor: float) -> tuple[Tensor, Tensor]:
-        picture = _picture(editor, prompt, way, faces[index], factor)
-        return picture.latent - faces[index].latent, from_pixels(picture.pixels[None])
-
-    return method
-
-
-def draw_examples(
-    editor: "Editor", prompt: str, pool: Sequence[Face], ways: Mapping[str, Way], factor: float
+def _examples(
+    models: Models, pool: Sequence[Face], methods: Mapping[str, Method]
 ) -> dict[str, dict[str, Image.Image]]:
-    examples = {}
-    for sex in _SEXES:
-        for face in islice(classified(editor, pool[: 3 * SEARCH_DEPTH], sex), 1):
-            picture = partial(_picture, editor, prompt, face=face, factor=factor)
-            images = {
-                n: picture(way).image for n, way in {"original": Way("original"), **ways}.items()
-            }
-            examples[sex] = {n: im.resize((EXAMPLE_SIZE, EXAMPLE_SIZE)) for n, im in images.items()}
-    return examples
-
-
-def _edit(editor: "Editor", prompt: str, way: Way, face: Face, factor: float) -> "Edit":
-    return editor.edit(face, prompt, factor=factor, layers=way.layers, mapper=way.mapper)
-
-
-def _picture(editor: "Editor", prompt: str, way: Way, face: Face, factor: float) -> Picture:
-    return _edit(editor, prompt, way, face, factor).pictures[way.picture]
+    size = EXAMPLE_SIZE, EXAMPLE_SIZE
+    return {
+        sex: {
+            name: method.draw(models, face).image.resize(size) for name, method in methods.items()
+        }
+        for sex in _SEXES
+        for face in islice(classified(models, pool[: 3 * SEARCH_DEPTH], sex), 1)
+    }

@@ -3,23 +3,30 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
 
 import torch
 from torch import Tensor
 
-from ppe_core.clip import Clip
+from ppe_core.editing.models import Models
+from ppe_core.errors import InputError
 from ppe_core.faces import Face
 from ppe_core.files import store
 from ppe_core.files.folders import data_folder
-from ppe_core.generators.base import Generator
-from ppe_core.identity.arcface import ArcFace
+from ppe_core.files.mapper_checkpoint import TrainedMapper, layer_shapes, mapper_file
+from ppe_core.files.writing import require_writable, write_file
 from ppe_core.layers import DEFAULT_FACTOR, GROUPS, ROWS, WIDTH, apply_edit, l1_norm
-from ppe_core.mappers.levels import RATE, LevelsMapper, layer_shapes, run_levels
+from ppe_core.mappers.levels import RATE, run_levels
+from ppe_core.mappers.target import Target
+from ppe_core.networks.clip import Clip
+from ppe_core.networks.generators.base import Generator
+from ppe_core.networks.identity.arcface import ArcFace
 from ppe_core.ppe.recipe import LATENT_WEIGHTS, Recipe
 from ppe_core.progress import Progress, silent
-from ppe_core.prompts import describe
-from ppe_core.targets import Target
+from ppe_core.prompts.grammar import describe
 
 BATCH = 2
 WARM_UP = 10
@@ -51,6 +58,27 @@ def total_loss(terms: dict[str, Tensor], recipe: Recipe) -> Tensor:
     )
 
 
+def train_mapper(
+    models: Models,
+    prompt: str,
+    recipe: Recipe,
+    faces: Sequence[Face] | None,
+    progress: Progress,
+    path: Path | None,
+    force: bool,
+) -> TrainedMapper:
+    require_writable([path] if path else [], force)
+    target, recogniser = models.target(prompt).about_faces, models.identity.get()
+    arcface = recogniser if isinstance(recogniser, ArcFace) else None
+    trainer = Trainer(models.generator, models.space, models.clip, arcface, target, recipe, faces)
+    mapper = trainer.train(progress)
+    if path:
+        write_file(path, mapper_file(mapper), force)
+    # Only now, so that a mapper that could not be saved is not lost.
+    trainer.checkpoint.unlink(missing_ok=True)
+    return mapper
+
+
 @dataclass(frozen=True)
 class Trainer:
     generator: Generator
@@ -63,15 +91,13 @@ class Trainer:
     faces: Sequence[Face] | None = None
     """What to train on; fresh samples if None."""
 
-    def train(self, progress: Progress = silent) -> LevelsMapper:
+    def train(self, progress: Progress = silent) -> TrainedMapper:
         """Saves its state as it goes, and takes it up again if every setting is the same."""
-        steps, checkpoint = (
-            self.recipe.steps,
-            data_folder() / "unfinished" / self._checkpoint_name(),
-        )
+        steps, checkpoint = self.recipe.steps, self.checkpoint
         weights, history, first_step = self._first_weights(), torch.zeros(steps, len(TERMS)), 0
         optimizer = torch.optim.Adam(weights.values(), betas=(0.9, 0.99), fused=True)
-        if checkpoint.is_file():
+        # A missing or damaged checkpoint means starting over.
+        with suppress(InputError):
             saved, header = store.load(checkpoint, "training")
             history, first_step = saved["history"].clone(), header["step"]
             _restore(weights, optimizer, saved)
@@ -85,11 +111,10 @@ class Trainer:
                 total_loss(terms, self.recipe).backward()
             optimizer.step()
             history[step] = torch.stack([terms[name].detach() for name in TERMS]).cpu()
-            if (step + 1) % SAVE_EVERY == 0:
+            if (step + 1) % SAVE_EVERY == 0 or step + 1 == steps:
                 state = {**_state(weights, optimizer), "history": history}
                 store.save(checkpoint, "training", state, {"step": step + 1})
             progress(task, step + 1, steps)
-        checkpoint.unlink(missing_ok=True)
         return self._finished(weights, history)
 
     def _settings(self) -> dict[str, object]:
@@ -99,12 +124,13 @@ class Trainer:
             "anchors": self.target.anchor_names,
         }
 
-    def _checkpoint_name(self) -> str:
+    @cached_property
+    def checkpoint(self) -> Path:
         settings = [self._settings(), describe(self.target.prompt), self.generator.fingerprint]
         digest = hashlib.sha256(json.dumps(settings).encode())
         # The first batches tell one set of faces from another.
         digest.update(torch.cat([self._batch(step) for step in range(8)]).numpy().data)
-        return f"training-{digest.hexdigest()[:16]}.safetensors"
+        return data_folder() / "unfinished" / f"training-{digest.hexdigest()[:16]}.safetensors"
 
     def _first_weights(self) -> dict[str, Tensor]:
         random = torch.Generator().manual_seed(self.recipe.seed)
@@ -147,10 +173,10 @@ class Trainer:
             terms["identity"] = self.arcface.distance(*identities).mean()
         return terms
 
-    def _finished(self, weights: dict[str, Tensor], history: Tensor) -> LevelsMapper:
+    def _finished(self, weights: dict[str, Tensor], history: Tensor) -> TrainedMapper:
         last = dict(zip(TERMS, history[-REPORTED_STEPS:].mean(dim=0).tolist(), strict=True))
         prompt = describe(self.target.prompt)
-        return LevelsMapper(
+        return TrainedMapper(
             f"trained for “{prompt}”",
             prompt,
             # Rounded as the file will be, so that it gives the same pictures.

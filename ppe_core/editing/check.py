@@ -1,0 +1,35 @@
+"""Says when the picture that the user gets does not show what was asked."""
+
+from collections.abc import Sequence
+
+from torch import Tensor
+
+from ppe_core.editing.models import Models
+from ppe_core.editing.planning import Move
+from ppe_core.editing.steps import Step
+from ppe_core.layers import DEFAULT_FACTOR
+from ppe_core.prompts.grammar import describe
+
+# A rise in cosine, for each unit of factor, below which an edit cannot be seen.
+FAINT_GAIN = 0.002
+
+
+def caution(
+    models: Models, step: Step, moves: Sequence[Move], before: Tensor, after: Tensor
+) -> str:
+    """Empty if CLIP sees each move in the (1, 3, 256, 256) pictures, or none was meant to show."""
+    if step.region is not None and not any(step.region):
+        return "The region is empty, so nothing changed in the focused picture."
+    if step.factor < 1 or not any(move.rows for move in moves):
+        return ""
+    shift = (models.embed(after) - models.embed(before))[0]
+    least = FAINT_GAIN * min(step.factor, DEFAULT_FACTOR)
+    faint = [describe(m.target.prompt) for m in moves if shift @ m.target.embedding < least]
+    if not faint:
+        return ""
+    what = "the prompt" if len(moves) == 1 else " or ".join(f"“{prompt}”" for prompt in faint)
+    more = "more layers" if step.region is None else "more layers or another region"
+    return (
+        f"CLIP sees little of {what} in this edit: the face may have it already, or need {more}, "
+        "or the generator may not be able to draw it here."
+    )

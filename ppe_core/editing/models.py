@@ -1,0 +1,100 @@
+"""The networks behind one editor. Each is loaded when it is first needed."""
+
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from ppe_core.cache import Cache
+from ppe_core.errors import InputError
+from ppe_core.faces import Face
+from ppe_core.limits import MAX_TOKENS, prompt_too_long
+from ppe_core.mappers.atlas import Atlas, find_atlas
+from ppe_core.mappers.target import Target
+from ppe_core.networks.clip import Clip, load_clip
+from ppe_core.networks.generators.base import Generator, from_pixels
+from ppe_core.networks.generators.spaces import require_drawable, space_of
+from ppe_core.networks.identity.choice import RecogniserChoice
+from ppe_core.parts.labels import NAMES, PartClassifier, load_classifier
+from ppe_core.progress import Progress
+from ppe_core.prompts.grammar import read_prompt
+from ppe_core.prompts.vocabulary import Vocabulary, embed_phrases, shipped_hierarchy
+
+
+class Models:
+    def __init__(
+        self, generator: Generator, title: str, identity: RecogniserChoice, progress: Progress
+    ) -> None:
+        self.generator = generator
+        self.title = title
+        self.identity = identity
+        self.progress = progress
+        self.cache = Cache()
+        self._atlas: Atlas | None = None
+
+    @cached_property
+    def space(self) -> str:
+        return space_of(self.generator)
+
+    @property
+    def provenance(self) -> dict[str, str]:
+        """What every stored file records of its generator."""
+        fingerprint = self.generator.fingerprint
+        return {"generator": self.title, "fingerprint": fingerprint, "space": self.space}
+
+    @cached_property
+    def clip(self) -> Clip:
+        return load_clip(self.generator.device, progress=self.progress)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary.embed(shipped_hierarchy(), NAMES, self.clip)
+
+    @cached_property
+    def classifier(self) -> PartClassifier:
+        return load_classifier(self.generator)
+
+    def atlas(self) -> Atlas:
+        self._atlas = self._atlas or find_atlas(self.space, self.title)
+        return self._atlas
+
+    def reload_atlas(self) -> None:
+        self._atlas = None
+        self.cache.forget()
+
+    def checked(self, face: Face) -> Face:
+        """The face, if this generator can draw it."""
+        if not isinstance(face, Face):
+            raise InputError(
+                "Give one Face: from sample(), an item of read_faces(), or Face(latent)."
+            )
+        require_drawable(self.generator, self.space, face.latent, face.space, face.name)
+        return face
+
+    def target(self, text: str) -> Target:
+        prompt = read_prompt(text)
+        if self.clip.count_tokens(text) > MAX_TOKENS:
+            raise prompt_too_long()
+
+        def embed() -> Target:
+            phrases = embed_phrases(self.clip, [term.phrase for term in prompt])
+            return Target(prompt, phrases, self.vocabulary, self.atlas)
+
+        return self.cache.get("small", ("target", prompt), embed)
+
+    def draw(self, latent: Tensor) -> Tensor:
+        """uint8 (size, size, 3). It is shared: leave it as it is."""
+        return self.cache.get(
+            "pixels", ("draw", latent), lambda: self.generator.draw(latent[None])[0]
+        )
+
+    def draw_small(self, latent: Tensor) -> Tensor:
+        """(1, 3, 256, 256) in [-1, 1]."""
+        return from_pixels(self.draw(latent)[None])
+
+    @torch.no_grad()
+    def embed(self, picture: Tensor) -> Tensor:
+        """CLIP's (1, 512) for a (1, 3, 256, 256) picture."""
+        return self.cache.get(
+            "small", ("embed", picture), lambda: self.clip.embed_images(picture).cpu()
+        )

@@ -1,0 +1,92 @@
+"""Finds where each move belongs in the picture."""
+
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor
+
+from ppe_core.editing.models import Models
+from ppe_core.editing.painted import region_mask
+from ppe_core.editing.planning import Move, all_moves, apply_all
+from ppe_core.editing.steps import Steps, cache_key
+from ppe_core.faces import Face
+from ppe_core.layers import DEFAULT_FACTOR
+from ppe_core.parts.outline import covered, region_of, widened
+from ppe_core.parts.selection import choose_parts
+
+
+@dataclass(frozen=True, eq=False)
+class LocalMove:
+    """A move that holds in a region only. Masks are (64, 64), from 0 to 1."""
+
+    move: Move
+    parts: tuple[str, ...]
+    """Empty for a painted region."""
+    region: Tensor
+    parts_after: Tensor | None
+    """The part labels once it is made."""
+
+
+def local_moves(models: Models, face: Face, steps: Steps) -> tuple[LocalMove, ...]:
+    """One for each of `all_moves`."""
+
+    def locate() -> tuple[LocalMove, ...]:
+        done, painted = local_moves(models, face, steps[:-1]), steps[-1].region
+        for move in all_moves(models, face, steps)[len(done) :]:
+            if painted is None:
+                done += (_locate(models, face, done, move),)
+            else:
+                done += (LocalMove(move, (), region_mask(painted), None),)
+        return done
+
+    return models.cache.get("small", ("regions", *cache_key(face, steps)), locate) if steps else ()
+
+
+def last_step(models: Models, face: Face, steps: Steps) -> tuple[LocalMove, ...]:
+    return local_moves(models, face, steps)[len(all_moves(models, face, steps[:-1])) :]
+
+
+def extents(moves: tuple[LocalMove, ...]) -> Tensor:
+    """(N, 64, 64): where each holds by now. Red hair follows the hair into later bangs."""
+    masks = [local.region for local in moves]
+    for index, later in enumerate(moves):
+        for earlier in range(index):
+            shared = [part for part in later.parts if part in moves[earlier].parts]
+            if shared and later.parts_after is not None:
+                grown = widened(covered(shared, later.parts_after[None])[None])[0]
+                masks[earlier] = torch.maximum(masks[earlier], grown * (later.region > 0))
+    return torch.stack(masks)
+
+
+def _locate(models: Models, face: Face, earlier: tuple[LocalMove, ...], move: Move) -> LocalMove:
+    # Chosen at the usual factor, so that moving the slider does not choose again.
+    start, target = move.start, move.target
+    usual = replace(move, factor=DEFAULT_FACTOR).apply(start)
+    parts = models.cache.get(
+        "small",
+        ("parts", start, usual, target.prompt),
+        lambda: choose_parts(
+            models.clip,
+            *_compare(models, start, usual),
+            target.text_directions,
+            target.signs[:, 0] < 0,
+            target.parts,
+        ),
+    )
+    # The outline is that of these parts as the earlier moves left them.
+    before = apply_all(face.latent, (e.move for e in earlier if set(e.parts) & set(parts)))
+    removal = any(term.sign * move.factor < 0 for term in target.prompt)
+    old, new, labels = _compare(models, before, move.apply(before))
+    return LocalMove(move, parts, region_of(parts, old, new, labels, removal), labels[1].byte())
+
+
+def _compare(models: Models, before: Tensor, after: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Two small pictures, and the parts in each."""
+
+    def label(latent: Tensor) -> Tensor:
+        return models.cache.get(
+            "small", ("labels", latent), lambda: models.classifier.label(latent)
+        )
+
+    labels = torch.stack([label(before), label(after)])
+    return models.draw_small(before), models.draw_small(after), labels

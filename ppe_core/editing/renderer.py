@@ -1,0 +1,122 @@
+"""The one way from a request to a result."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from torch import Tensor
+
+from ppe_core.editing.animation import animate
+from ppe_core.editing.check import caution
+from ppe_core.editing.drawing import draw_steps, patched, photo_patches
+from ppe_core.editing.models import Models
+from ppe_core.editing.planning import Move, all_moves, masked_latent, whole_move
+from ppe_core.editing.regions import last_step
+from ppe_core.editing.result import Change, Measures, Picture, Result
+from ppe_core.editing.scores import embed_cached, scores_of
+from ppe_core.editing.steps import OUTPUTS, PICTURES, Request, Steps
+from ppe_core.errors import MissingAtlasError
+from ppe_core.faces import Face
+from ppe_core.layers import apply_edit
+from ppe_core.networks.generators.base import from_pixels
+from ppe_core.photos.paste import Patch
+from ppe_core.prompts.grammar import describe
+
+# The caution is about the first of these that a request asks for.
+_CHECKED = ("photo", "focused", "masked", "baseline")
+
+
+def render(models: Models, request: Request) -> Result:
+    face, steps = models.checked(request.face), tuple(request.steps)
+    move = whole_move(models, face, steps)
+    original = masked_latent(models, face, steps[:-1])
+    latents = {
+        "original": original.clone(),
+        "baseline": apply_edit(original, move.direction, move.factor),
+        "masked": move.apply(original),
+    }
+    renderer = _Renderer(models, face, steps, move, latents)
+    checked = next((name for name in _CHECKED if name in request.outputs), _CHECKED[0])
+    return Result(
+        request,
+        models.provenance,
+        describe(move.target.prompt),
+        tuple(term.phrase for term in steps[-1].terms if term not in move.target.prompt),
+        move.mapper,
+        move.rows,
+        move.direction.clone(),
+        latents,
+        {name: renderer.output(name, checked) for name in OUTPUTS if name in request.outputs},
+    )
+
+
+@dataclass(frozen=True)
+class _Renderer:
+    models: Models
+    face: Face
+    steps: Steps
+    move: Move
+    latents: dict[str, Tensor]
+
+    def output(self, name: str, checked: str) -> Any:
+        match name:
+            case "photo":
+                return self.patches()
+            case "changes":
+                return tuple(self.changes(count + 1) for count in range(len(self.steps)))
+            case "scores":
+                return self.measures()
+            case "caution":
+                return self.caution(checked)
+            case "animation":
+                return animate(self.models, self.face, self.steps)
+        latents = self.latents | {"start": self.face.latent, "focused": self.latents["masked"]}
+        return Picture(latents[name].clone(), self.pixels(name))
+
+    def pixels(self, name: str) -> Tensor:
+        drawn = {"start": (), "original": self.steps[:-1], "focused": self.steps}
+        if name in drawn:
+            return draw_steps(self.models, self.face, drawn[name])
+        return self.models.draw(self.latents[name])
+
+    def small(self, name: str) -> Tensor:
+        return from_pixels(self.pixels(name)[None])
+
+    def patches(self) -> tuple[Patch, ...]:
+        photo = self.face.photo
+        return photo_patches(self.models, self.face, photo, self.steps) if photo else ()
+
+    def changes(self, count: int) -> tuple[Change, ...]:
+        return tuple(
+            Change(
+                describe(local.move.target.prompt),
+                local.move.mapper,
+                local.move.rows,
+                local.parts,
+                local.region.clone(),
+            )
+            for local in last_step(self.models, self.face, self.steps[:count])
+        )
+
+    def measures(self) -> Measures:
+        recogniser = self.models.identity.get()
+        name = recogniser.name if recogniser else "unavailable"
+        try:
+            self.models.atlas()
+        except MissingAtlasError as error:
+            return Measures(None, name, str(error))
+        before, *after = (embed_cached(self.models, self.small(n), recogniser) for n in PICTURES)
+        scores = [scores_of(self.move.target, before, each) for each in after]
+        return Measures(dict(zip(PICTURES[1:], scores, strict=True)), name)
+
+    def caution(self, picture: str) -> str:
+        models, face, steps = self.models, self.face, self.steps
+        if picture in ("baseline", "masked"):
+            before, after = models.draw_small(self.latents["original"]), self.small(picture)
+            return caution(models, steps[-1], [self.move], before, after)
+        if picture == "photo" and face.photo:
+            patches = self.patches()
+            before, after = (patched(face.photo, p).crop[0] for p in (patches[:-1], patches))
+        else:
+            before, after = self.small("original"), self.small("focused")
+        moves = all_moves(models, face, steps)[len(all_moves(models, face, steps[:-1])) :]
+        return caution(models, steps[-1], moves, before, after)

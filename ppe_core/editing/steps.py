@@ -1,0 +1,102 @@
+"""What is asked for, as plain data: a picture is a face and a sequence of steps."""
+
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ppe_core.errors import InputError
+from ppe_core.faces import Face
+from ppe_core.files.mapper_checkpoint import TrainedMapper
+from ppe_core.layers import DEFAULT_FACTOR, check_factor, describe_layers, parse_layers
+from ppe_core.limits import check_step_count
+from ppe_core.parts.labels import GRID
+from ppe_core.prompts.grammar import Prompt, describe, read_prompt
+
+AUTO = "auto"
+INSTANT = "instant"
+PICTURES = ("original", "baseline", "masked", "focused")
+USUAL_OUTPUTS = (*PICTURES, "start", "photo", "changes", "scores", "caution")
+OUTPUTS = (*USUAL_OUTPUTS, "animation")
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """Two steps are equal if they ask for the same, however their prompts were typed."""
+
+    prompt: str
+    factor: float = DEFAULT_FACTOR
+    layers: str = AUTO
+    mapper: TrainedMapper | str | None = None
+    """None takes a shipped mapper where one fits, and the instant one elsewhere."""
+    region: bytes | None = field(default=None, repr=False)
+    """64x64 grey levels in the aligned face's frame. None finds the region."""
+
+    def __post_init__(self) -> None:
+        read_prompt(self.prompt)
+        object.__setattr__(self, "factor", check_factor(self.factor))
+        object.__setattr__(self, "layers", normalise_layers(self.layers))
+        if not (isinstance(self.mapper, TrainedMapper) or self.mapper in (None, INSTANT)):
+            raise InputError("A step's mapper is None, 'instant' or a trained mapper.")
+        sized = isinstance(self.region, bytes) and len(self.region) == GRID**2
+        if not (self.region is None or sized):
+            raise InputError(
+                f"A step's region is {GRID}x{GRID} bytes. Use Editor.step to read one."
+            )
+
+    @cached_property
+    def terms(self) -> Prompt:
+        return read_prompt(self.prompt)
+
+    @cached_property
+    def key(self) -> Hashable:
+        """Stands for the step in a cache, without holding a mapper's weights."""
+        mapper = self.mapper
+        named = (mapper.name, mapper.fingerprint) if isinstance(mapper, TrainedMapper) else mapper
+        return self.terms, self.factor, self.layers, named, self.region
+
+    @property
+    def settings(self) -> dict[str, object]:
+        return {
+            "prompt": describe(self.terms),
+            "factor": self.factor,
+            "layers": self.layers,
+            "mapper": self.mapper.name if isinstance(self.mapper, TrainedMapper) else self.mapper,
+            "region": AUTO if self.region is None else "own",
+        }
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Step) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+
+Steps = tuple[Step, ...]
+
+
+def normalise_layers(layers: str | Sequence[int | str]) -> str:
+    automatic = isinstance(layers, str) and layers.strip().lower() == AUTO
+    return AUTO if automatic else describe_layers(parse_layers(layers))
+
+
+@dataclass(frozen=True)
+class Request:
+    face: Face
+    steps: Sequence[Step]
+    """Oldest first."""
+    outputs: Collection[str] = USUAL_OUTPUTS
+    """Only these are drawn or measured."""
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.steps, Sequence) and all(isinstance(s, Step) for s in self.steps)):
+            raise InputError("Give a list of steps, from edit.steps, read_steps() or Step().")
+        check_step_count(len(self.steps))
+        if not set(self.outputs) <= set(OUTPUTS):
+            raise InputError(f"A request's outputs are a list of {', '.join(OUTPUTS)}.")
+        object.__setattr__(self, "steps", tuple(self.steps))
+        object.__setattr__(self, "outputs", frozenset(self.outputs))
+
+
+def cache_key(face: Face, steps: Steps) -> tuple[Hashable, ...]:
+    """All that decides the aligned picture."""
+    return face.latent, face.origin == "photo" and bool(steps), *(step.key for step in steps)

@@ -1,0 +1,1 @@
+"""The pretrained networks: generators, CLIP and face recognisers."""

@@ -1,0 +1,1 @@
+"""Which pixel is what, and which parts a change belongs to."""

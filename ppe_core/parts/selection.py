@@ -1,0 +1,96 @@
+"""Finds the parts of this face where this edit does what the prompt asks.
+
+Each part's change is tried alone, and left out of the whole, and CLIP says what it is worth.
+"""
+
+from itertools import compress
+
+import torch
+from torch import Tensor
+
+from ppe_core.networks.clip import Clip
+from ppe_core.networks.generators.base import resize
+from ppe_core.parts.labels import HEAD, NAMES, among
+from ppe_core.parts.naming import NamedParts
+from ppe_core.parts.outline import blurred, covered
+
+# A part is kept if it has this share of what all parts are worth.
+MIN_SHARE = 0.14
+# Parts that have this much between them explain the edit.
+MIN_TOTAL = 0.55
+FAINT_SIMILARITY, NAMING_WEIGHT = 0.15, 5.0
+# For a removal, against the best part.
+REMOVAL_SHARE = 0.65
+# Of the forehead, traded with the hair.
+MOVED_SHARE = 0.15
+
+_HEAD = among(*HEAD)[:, None]
+_IDENTIFYING = among("eyes", "nose")[:, None]
+_TOP, _BOTTOM = among("hair", "forehead"), among("cheeks", "mouth", "jaw", "neck")
+
+
+@torch.no_grad()
+def choose_parts(
+    clip: Clip,
+    before: Tensor,
+    after: Tensor,
+    labels: Tensor,
+    texts: Tensor,
+    removing: Tensor,
+    naming: NamedParts,
+) -> tuple[str, ...]:
+    """From two (1, 3, 256, 256) pictures, and their (2, 64, 64) labels.
+
+    For each term, `texts` has its (512,) direction in CLIP, and `removing` a boolean.
+    """
+    if torch.equal(before, after):
+        return ()
+    shares = _shares(clip, before, after, labels, texts, naming)
+    # The surroundings get credit for the hair's outline, so they count only by themselves.
+    kept = shares >= torch.where(_HEAD, MIN_SHARE, MIN_TOTAL)
+    # Age is like this: no few parts stand out, or both the top and the bottom of the head do.
+    everywhere = ((shares * kept).sum(dim=0) < MIN_TOTAL) | (
+        torch.minimum(shares[_TOP].sum(dim=0), shares[_BOTTOM].sum(dim=0)) >= MIN_SHARE
+    )
+    # A person is known by the eyes and the nose, so they stay if the other parts will do.
+    others = kept & (naming.named | ~_IDENTIFYING)
+    kept = torch.where((shares * others).sum(dim=0) >= MIN_TOTAL, others, kept)
+    kept = torch.where(everywhere, _HEAD & naming.allowed, kept)
+    # Any scrap of a removed thing costs the whole gain, so its neighbours seem worth more than
+    # they are. Only the best are kept, and the region's wide margin sees to the scraps.
+    kept = torch.where(removing, shares > REMOVAL_SHARE * shares.amax(dim=0), kept)
+    names = set(compress(NAMES, (kept | naming.foremost).any(dim=1)))
+    # A hairline that moves would leave its old shadow on an unedited forehead.
+    if "hair" in names and _hairline_moves(labels):
+        names.add("forehead")
+    return tuple(name for name in NAMES if name in names)
+
+
+def _shares(
+    clip: Clip,
+    before: Tensor,
+    after: Tensor,
+    labels: Tensor,
+    texts: Tensor,
+    naming: NamedParts,
+) -> Tensor:
+    """(parts, terms): how each term's gain divides among the parts that it allows."""
+    tried = naming.allowed.any(dim=1)
+    alone = torch.stack([covered([name], labels) for name in compress(NAMES, tried)])
+    whole = alone.amax(dim=0, keepdim=True)
+    masks = torch.cat([alone, whole - alone, torch.zeros_like(whole), whole])
+    blends = before.lerp(after, resize(blurred(masks)[:, None], before.shape[-1]))
+    scores = clip.embed_images(blends).cpu() @ texts.T
+    added, removed, (none, every) = scores.split([len(alone), len(alone), 2])
+    worth = torch.zeros_like(naming.similarity)
+    worth[tried] = ((added - none) + (every - removed)).clamp(min=0)
+    similarity = naming.similarity * (_HEAD | naming.named)
+    worth *= naming.allowed * torch.exp(
+        NAMING_WEIGHT * (similarity - FAINT_SIMILARITY).clamp(min=0)
+    )
+    return worth / worth.sum(dim=0).clamp(min=1e-9)
+
+
+def _hairline_moves(labels: Tensor) -> bool:
+    traded = covered(["hair"], labels) * covered(["forehead"], labels)
+    return bool(traded.sum() > MOVED_SHARE * covered(["forehead"], labels).sum())

@@ -1,0 +1,1 @@
+"""From words to changes, and what CLIP makes of them. There are no pictures here."""
