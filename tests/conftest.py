@@ -38,7 +38,9 @@ def own_folders(tmp_path, monkeypatch, sandbox):
     for name in ("cache", "data", "weights"):
         (tmp_path / name).mkdir()
         monkeypatch.setenv(f"PPE_{name.upper()}", str(tmp_path / name))
-    for file in sandbox.glob("[!.]*"):
+    for file in sandbox.glob("*.*"):
+        if file.name.startswith(".") and file.suffix != ".sha256":
+            continue
         (tmp_path / "cache" / file.name).symlink_to(file)
     return tmp_path
 
@@ -63,13 +65,12 @@ def ppe(editor, monkeypatch, capsys, own_folders):
     """Runs a command, on the loaded editor, and gives its exit code, output and messages."""
     monkeypatch.chdir(own_folders)
     load = Editor.load
-    monkeypatch.setattr(
-        Editor,
-        "load",
-        lambda name, **k: (
-            editor if name == "mobile" and k["identity"] in ("arcface", "none") else load(name, **k)
-        ),
-    )
+
+    def loaded(generator="mobile", **options):
+        usual = generator == "mobile" and options.get("identity", "none") in ("arcface", "none")
+        return editor if usual else load(generator, **options)
+
+    monkeypatch.setattr(Editor, "load", loaded)
     return lambda *arguments: (main(list(arguments)), *capsys.readouterr())
 
 

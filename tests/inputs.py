@@ -19,6 +19,7 @@ BAD_LATENTS = {
     "nan.npy": "NaN",
     "bomb.npz": "the limit is",
     "e4e.npy": "needs StyleGAN2",
+    "clip.npy": "CLIP embedding",
 }
 GOOD_PHOTOS = (*photo_forms.FORMS, "two-faces.png")
 BAD_PHOTOS = {
@@ -27,7 +28,12 @@ BAD_PHOTOS = {
     "heavy.jpg": "50 MB",
     "cut.jpg": "cut short",
 }
-BAD_CHECKPOINTS = {"cut.pt": "cut short", "other.pt": "is not", "page.pt": "HTML page"}
+BAD_CHECKPOINTS = {
+    "bomb.npz": "the limit is",
+    "cut.pt": "cut short",
+    "other.pt": "is not",
+    "page.pt": "HTML page",
+}
 
 
 def write_inputs(editor, folder):
@@ -42,6 +48,7 @@ def write_inputs(editor, folder):
     np.save(folder / "14-rows.npy", latent[None, :14])
     np.save(folder / "nan.npy", latent * torch.nan)
     np.save(folder / "e4e.npy", seeded.encoder_like(editor.generator, 2))
+    np.save(folder / "clip.npy", 10 * editor.models.atlas().corpus[:5])
     with zipfile.ZipFile(folder / "bomb.npz", "w") as bomb:
         bomb.writestr("w.npy", b"")
         bomb.filelist[0].file_size = 3 << 30

@@ -14,7 +14,7 @@ def test_edit_writes_its_files_and_protects_them(ppe):
     assert ppe("edit", "14", "with bangs", "--out", "out", "--layers", "4-7")[0] == 0
     files = {path.name: path.read_bytes() for path in Path("out").iterdir()}
     pictures = {f"{name}.png" for name in ("original", "baseline", "masked", "focused")}
-    assert set(files) == pictures | {"report.json", "latents.npz"}
+    assert set(files) == pictures | {"report.json", "latents.npz", "steps.json"}
     assert ppe("edit", "14", "bangs", "--out", "out", "--layers", "medium")[0] == 0
 
     again = ("edit", "out/latents.npz:2", "a smile", "--factor", "-2", "--out", "out")

@@ -1,5 +1,6 @@
 import hashlib
 import io
+import os
 import zipfile
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ import pytest
 import torch
 
 from app.page.opening import open_studio
-from ppe_core import DownloadError
+from ppe_core import DownloadError, Editor, InputError
 from ppe_core.files import sources
 from ppe_core.files.download import obtain
 from ppe_core.files.latents import obtain_celeba_hq
@@ -91,3 +92,48 @@ def test_with_cuda_the_papers_setup_is_fetched(stand_in, monkeypatch):
         sources.CELEBA_HQ.cached,
         "",
     )
+
+
+def zero_the_middle(path):
+    status = path.stat()
+    with path.open("r+b") as file:
+        file.seek(status.st_size // 2)
+        file.write(bytes(status.st_size // 8))
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def cut_short(path):
+    os.truncate(path, path.stat().st_size // 2)
+
+
+@pytest.mark.parametrize("damage", [zero_the_middle, cut_short])
+@pytest.mark.parametrize("source", [ON_HUB, sources.STYLEGAN2], ids=["checksum", "none published"])
+def test_a_damaged_download_is_listed_so_and_fetched_again(stand_in, ppe, source, damage):
+    stand_in.publish(source, CONTENT)
+    damage(obtain(source))
+    assert source.find() is None and "damaged; run 'ppe weights stylegan2'" in ppe("weights")[1]
+    stand_in.files.clear()
+    with pytest.raises(DownloadError, match="is damaged in the cache"):
+        obtain(source)
+    stand_in.publish(source, CONTENT)
+    assert obtain(source).read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize("damage", [zero_the_middle, cut_short])
+def test_a_damaged_generator_is_converted_again(editor, own_folders, damage):
+    path = own_folders / "cache/mobilestylegan.safetensors"
+    content = path.read_bytes()
+    path.unlink()
+    path.write_bytes(content)
+    damage(path)
+    other = Editor.load(identity="none")
+    assert other.render(other.sample(14)) == editor.render(editor.sample(14))
+    assert path.read_bytes() == content
+
+
+def test_the_users_own_damaged_wheel_is_named_and_left(editor, own_folders):
+    own = own_folders / "weights" / sources.MTCNN.filename
+    own.write_bytes(sources.MTCNN.cached.read_bytes()[:100_000])
+    with pytest.raises(InputError, match=r"facenet_pytorch.* is cut short"):
+        editor.invert(editor.render(editor.sample(1)))
+    assert own.exists()

@@ -7,20 +7,13 @@ import pytest
 import torch
 from PIL import Image
 
-from ppe_core import Editor, Face, InputError
-from ppe_core.editing.blend import draw_blend, features_of
+from ppe_core import Editor, Face, InputError, Request
+from ppe_core.editing.blend import draw_on, new_canvas
 from ppe_core.layers import ALL_ROWS
-from ppe_core.networks.generators.base import from_pixels, resize
+from ppe_core.networks.generators.base import resize
+from tests.measures import shift
 
 MEN = (1, 12, 14, 20)
-
-
-def shift(editor, edit, picture, towards, away):
-    """Towards one sentence and away from another, neither of which the edit was given."""
-    texts = editor.models.clip.embed_texts([towards, away])
-    return float(
-        (edit.pictures[picture].sight.clip - edit.original.sight.clip) @ (texts[0] - texts[1])
-    )
 
 
 def changed(edit, picture):
@@ -57,7 +50,12 @@ def test_the_same_request_gives_the_same_pictures(editor):
 def test_medium_alone_adds_bangs(editor, mapper):
     for seed in MEN:
         edit = editor.edit(editor.sample(seed), "with bangs", layers="medium", mapper=mapper)
-        assert shift(editor, edit, "masked", "a man with a fringe", "a man's bare forehead") > 0.01
+        assert (
+            shift(
+                editor, edit.original, edit.masked, "a man with a fringe", "a man's bare forehead"
+            )
+            > 0.01
+        )
         assert changed(edit, "masked")[14:22, 24:40].mean() > 15
 
 
@@ -75,8 +73,8 @@ def test_medium_alone_adds_bangs(editor, mapper):
 )
 def test_prompts_do_what_they_say(editor, seed, prompt, towards, away, part):
     edit = editor.edit(editor.sample(seed), prompt, mapper="instant")
-    assert shift(editor, edit, "masked", towards, away) > 0.01
-    assert shift(editor, edit, "focused", towards, away) > 0.01
+    assert shift(editor, edit.original, edit.masked, towards, away) > 0.01
+    assert shift(editor, edit.original, edit.focused, towards, away) > 0.01
     assert part in edit.parts
     assert edit.scores()["focused"]["identity"] < 0.6
 
@@ -85,6 +83,14 @@ def test_an_edit_that_fails_says_so(editor):
     face = editor.sample(14)
     assert "little of the prompt" in editor.edit(face, "glasses", layers="17").caution
     assert not editor.edit(face, "glasses").caution
+
+
+def test_the_caution_is_about_the_picture_that_is_asked_for(editor):
+    corner = np.zeros((64, 64), bool)
+    corner[:6, :6] = True
+    edit = editor.edit(editor.sample(14), "glasses", region=corner)
+    assert "little of the prompt" in edit.caution
+    assert not editor.run(Request(edit.face, edit.steps, ["masked", "caution"])).caution
 
 
 def test_what_a_face_lacks_is_not_removed(editor):
@@ -133,32 +139,9 @@ def test_a_receding_hairline_takes_the_forehead_along(editor):
 
 def test_a_whole_region_gives_the_masked_picture(editor):
     edit = editor.edit(editor.sample(14), "a beard")
-    latents = features_of(editor.generator, edit.original.latent), edit.masked.latent
-    drawn = draw_blend(editor.generator, *latents, torch.ones(64, 64), edit.original.pixels)
+    canvas = new_canvas(editor.generator, edit.original.latent, edit.original.pixels)
+    drawn = draw_on(canvas, editor.generator, edit.masked.latent, torch.ones(64, 64)).pixels
     assert (drawn.float() - edit.masked.pixels).abs().max() <= 1
-
-
-@pytest.mark.parametrize("form", ["array", "L", "1", "RGBA", "I;16", "file"])
-def test_own_region(editor, tmp_path, form):
-    left = np.zeros((256, 256), np.uint8)
-    left[:, :128] = 255
-    Image.fromarray(left).convert("P").save(tmp_path / "mask.png")
-    region = {
-        "array": left > 0,
-        "RGBA": Image.fromarray(np.dstack([np.full_like(left, 255)] * 3 + [left])),
-        "I;16": Image.fromarray(left.astype(np.uint16) * 257),
-        "file": tmp_path / "mask.png",
-    }.get(form)
-    region = Image.fromarray(left).convert(form) if region is None else region
-    edit = editor.edit(editor.sample(10), "blond hair", region=region)
-    assert changed(edit, "focused")[:, :30].mean() > 5
-    assert changed(edit, "focused")[:, 34:].max() == 0
-
-
-@pytest.mark.parametrize("region", [np.ones((4, 8)), np.full((8, 8), np.nan), "missing.png"])
-def test_bad_regions(editor, region):
-    with pytest.raises(InputError, match=r"region|picture"):
-        editor.edit(editor.sample(1), "a smile", region=region)
 
 
 def test_work_is_not_redone(editor, monkeypatch):
@@ -201,13 +184,8 @@ def test_saved_files_draw_the_same_pictures_again(editor, tmp_path):
             assert "AI-generated" in saved.info["Description"]
     with np.load(tmp_path / "latents.npz") as arrays, Image.open(tmp_path / "focused.png") as saved:
         region = torch.from_numpy(arrays["region"])
-        again = draw_blend(
-            editor.generator,
-            features_of(editor.generator, faces[0].latent),
-            faces[2].latent,
-            region,
-            edit.original.pixels,
-        )
+        canvas = new_canvas(editor.generator, faces[0].latent, edit.original.pixels)
+        again = draw_on(canvas, editor.generator, faces[2].latent, region).pixels
         assert again.numpy().tobytes() == saved.tobytes()
         assert '"layers": "medium"' in saved.info["Description"]
     report = json.loads((tmp_path / "report.json").read_text())
@@ -224,14 +202,16 @@ def test_clip_matches_open_clip(editor):
     model, _, prepare = open_clip.create_model_and_transforms(name, path)
     texts, picture = (
         ["old", "a face with long curly hair"],
-        editor.darkroom.picture(editor.sample(0).latent),
+        editor.sample(0),
     )
     with torch.no_grad():
         words = model.eval().encode_text(open_clip.get_tokenizer(name)(texts), normalize=True)
-        seen = model.encode_image(prepare(picture.image)[None], normalize=True)
+        seen = model.encode_image(prepare(editor.render(picture))[None], normalize=True)
     assert torch.allclose(editor.models.clip.embed_texts(texts), words, atol=1e-4)
     assert (
-        float(editor.models.clip.embed_images(from_pixels(picture.pixels[None])).cpu() @ seen.T)
+        float(
+            editor.models.clip.embed_images(editor.models.draw_small(picture.latent)).cpu() @ seen.T
+        )
         > 0.98
     )
 

@@ -6,8 +6,9 @@ import pytest
 import torch
 from torch import tensor
 
+from ppe_core.editing.scores import Embeddings, Scorer, indicator
 from ppe_core.ppe.comparison import next_factor
-from ppe_core.ppe.evaluate import Embeddings, Scorer, estimate, indicator, mean
+from ppe_core.ppe.evaluate import estimate, mean
 from ppe_core.ppe.prevent import losses, total_loss
 from ppe_core.ppe.recipe import Recipe
 from ppe_core.prompts.entanglement import entanglement_scores, lift

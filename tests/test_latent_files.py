@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from safetensors.torch import save_file
 
 from ppe_core import Face, InputError
-from ppe_core.files.latents import latents_file, read_latents
+from ppe_core.faces import read_faces
+from ppe_core.files.latents import latents_file
 from ppe_core.files.mapper_checkpoint import read_mapper
 from ppe_core.files.stylegan2_checkpoint import read_stylegan2
 from ppe_core.networks.identity.arcface import read_arcface
@@ -40,7 +41,7 @@ SAVERS = {
 )
 def test_every_form(tmp_path, name, stored, expected):
     SAVERS[name](stored, tmp_path / name)
-    latents = torch.stack([face.latent for face in read_latents(tmp_path / name)])
+    latents = torch.stack([face.latent for face in read_faces(tmp_path / name)])
     assert torch.equal(latents, expected.expand(-1, 18, -1))
 
 
@@ -51,7 +52,7 @@ def test_rosinalitys_projector_in_bfloat16_from_cuda(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(torch.serialization, "location_tag", lambda _: "cuda:0")
         torch.save(content, tmp_path / "a.pt")
-    faces = read_latents(tmp_path / "a.pt")
+    faces = read_faces(tmp_path / "a.pt")
     assert len(faces) == 3 and torch.equal(faces[-1].latent, PLUS[2].bfloat16().float())
 
 
@@ -70,14 +71,14 @@ def test_rosinalitys_projector_in_bfloat16_from_cuda(tmp_path, monkeypatch):
 def test_refusals(tmp_path, array, cause):
     np.save(tmp_path / "a.npy", array)
     with pytest.raises(InputError, match=cause):
-        read_latents(tmp_path / "a.npy")
+        read_faces(tmp_path / "a.npy")
 
 
 def test_a_long_file_is_read_lazily_and_checked_as_it_is_used(tmp_path):
     stored = np.lib.format.open_memmap(tmp_path / "a.npy", "w+", "f4", (28_240, 18, 512))
     stored[20_000] = np.nan
     stored.flush()
-    faces = read_latents(tmp_path / "a.npy")
+    faces = read_faces(tmp_path / "a.npy")
     assert len(faces) == 28_240 and faces[10:][-1].name == "a.npy:28239"
     with pytest.raises(InputError, match=r"a\.npy:20000 holds NaN"):
         faces[20_000]
@@ -86,7 +87,7 @@ def test_a_long_file_is_read_lazily_and_checked_as_it_is_used(tmp_path):
 def test_size_limit_counts_what_a_zip_unpacks_to(tmp_path):
     np.savez_compressed(tmp_path / "a.npz", np.zeros((100, 18, 512), "f4"))
     with pytest.raises(InputError, match="limit is 1 MB"):
-        read_latents(tmp_path / "a.npz", max_bytes=1 << 20)
+        read_faces(tmp_path / "a.npz", max_bytes=1 << 20)
 
 
 @pytest.mark.parametrize("dump", [torch.save, lambda thing, p: p.write_bytes(pickle.dumps(thing))])
@@ -97,7 +98,7 @@ def test_code_in_a_file_does_not_run(tmp_path, dump):
 
     dump({"latent": Trap()}, tmp_path / "a.pt")
     with pytest.raises(InputError, match="could run code"):
-        read_latents(tmp_path / "a.pt")
+        read_faces(tmp_path / "a.pt")
     assert not (tmp_path / "ran").exists()
 
 
@@ -107,7 +108,7 @@ def test_a_cut_file_is_refused(tmp_path_factory, name, share):
     SAVERS[name](PLUS, path)
     path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
     with pytest.raises(InputError, match=r"cut short|empty"):
-        read_latents(path)
+        read_faces(path)
 
 
 @given(st.sampled_from(sorted(SAVERS)), st.integers(-400, 400), st.binary(min_size=1, max_size=4))
@@ -119,7 +120,7 @@ def test_a_damaged_file_gives_its_content_or_a_clear_error(tmp_path_factory, nam
     content[place : place + len(junk) or None] = junk
     path.write_bytes(content)
     try:
-        assert read_latents(path)[0].latent.isfinite().all()
+        assert read_faces(path)[0].latent.isfinite().all()
     except InputError as error:
         assert name in str(error)
     for read in (read_mapper, read_stylegan2, read_arcface, read_e4e):
@@ -154,3 +155,33 @@ def test_sampled_mixed_and_edited_latents_pass(editor):
     ]
     for latent in [*plain, *mixes, *edits]:
         assert editor.models.checked(Face(latent))
+
+
+@pytest.mark.parametrize("kind", ["clip 9", "clip 11", "clip 1", "text", "z", "offset", "zero"])
+def test_what_lies_far_from_w_is_refused(editor, kind):
+    images, generator = editor.models.atlas().corpus[:40], editor.generator
+    vectors = {
+        **{f"clip {length}": length * images for length in (9, 11, 1)},
+        "text": 10 * editor.models.vocabulary.embeddings,
+        "z": seeded.draw("z", (40, 512)),
+        "offset": generator.typical_ws[:40] - generator.mean_w,
+        "zero": torch.zeros(1, 512),
+    }
+    for vector in vectors[kind]:
+        with pytest.raises(InputError, match="far from this generator's W"):
+            editor.render(Face(vector.expand(18, 512)))
+
+
+def test_a_face_says_where_it_came_from(editor, tmp_path):
+    seed = editor.sample(1)
+    np.save(tmp_path / "a.npy", seed.latent)
+    (tmp_path / "b.npz").write_bytes(latents_file(seed.latent, {"origin": "photo"}))
+    faces = [
+        seed,
+        Face(seed.latent),
+        *(editor.read_faces(tmp_path / n)[0] for n in ("a.npy", "b.npz")),
+    ]
+    assert [face.origin for face in faces] == ["seed", "array", "file", "photo"]
+    # The numbers are the same, so only the field can have kept the shipped mapper off the last.
+    mappers = [editor.edit(face, "bangs").mapper for face in faces]
+    assert mappers == ["bangs.safetensors"] * 3 + ["instant"]

@@ -18,9 +18,10 @@ from ppe_core.photos.e4e import read_e4e
 from ppe_core.photos.frames import Frame
 from ppe_core.photos.lbfgs import Lbfgs
 from ppe_core.photos.mtcnn import load_mtcnn
-from ppe_core.photos.paste import paste
+from ppe_core.photos.paste import apply_patches, paste
 from ppe_core.photos.photo import Photo
 from tests import photo_forms, seeded
+from tests.measures import difference
 
 
 @pytest.fixture(scope="module")
@@ -35,10 +36,6 @@ def face(editor, man):
 
 def frame(centre, side, degrees=0):
     return Frame(centre, cmath.rect(side, math.radians(degrees)))
-
-
-def difference(image, other):
-    return np.abs(np.asarray(image, int) - np.asarray(other, int)).max(axis=-1)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +88,7 @@ def test_only_the_region_changes_and_clip_sees_the_prompt_in_the_photo(editor, m
     changed, region = difference(edit.photo, snapshot(man)) > 0, np.asarray(edit.photo_region)
     assert not changed[~region].any() and 0 < region.mean() < 0.25
     crops = torch.cat([face.photo.crop[0], replace(face.photo, image=edit.photo).crop[0]])
-    before, after = editor.models.clip.embed_images(crops) @ edit.target.embedding
+    before, after = editor.models.clip.embed_images(crops) @ editor.models.target(prompt).embedding
     assert after - before > 0.008
 
 
@@ -107,6 +104,11 @@ def test_factor_zero_gives_the_photo_with_its_colours_and_without_its_place(
     assert not saved.getexif() and b"Secret" not in content
 
 
+def test_a_photos_baseline_moves_every_row(editor, face):
+    for prompt in ("a smile", "a beard", "black hair", "lipstick", "older"):
+        assert min(editor.edit(face, prompt).norms()["baseline"]["per_row"]) > 0
+
+
 def test_detail_stays_where_shapes_do_and_leaves_no_ghost_where_they_change(editor):
     edit = editor.edit(editor.sample(14), "a smile")
     marked, spots = edit.original.image, {"mouth": (512, 755), "forehead": (512, 300)}
@@ -114,7 +116,9 @@ def test_detail_stays_where_shapes_do_and_leaves_no_ghost_where_they_change(edit
         ImageDraw.Draw(marked).ellipse((x - 4, y - 4, x + 4, y + 4), (0, 255, 0))
     photo = Photo(marked, frame(512 + 512j, 1024), 1)
     lighter = (1.1 * edit.focused.pixels).clamp(max=255).byte()
-    result = paste(photo, edit.original.pixels, lighter, torch.ones(64, 64))
+    result = apply_patches(
+        marked, [paste(photo, edit.original.pixels, lighter, torch.ones(64, 64))]
+    )
     greenness = {name: np.dot(result.getpixel(xy), (-1, 1, 0)) for name, xy in spots.items()}
     assert greenness["forehead"] > 200 and greenness["mouth"] < 30
 
@@ -122,8 +126,8 @@ def test_detail_stays_where_shapes_do_and_leaves_no_ghost_where_they_change(edit
 def test_an_edit_fades_out_before_the_frames_edge(man):
     wall = scene((900, 700))
     grey = torch.full((1024, 1024, 3), 100, dtype=torch.uint8)
-    result = paste(Photo(wall, frame(450 + 350j, 500, 20), 1), grey, grey + 20, torch.ones(64, 64))
-    change = difference(result, wall)
+    patch = paste(Photo(wall, frame(450 + 350j, 500, 20), 1), grey, grey + 20, torch.ones(64, 64))
+    change = difference(apply_patches(wall, [patch]), wall)
     assert change[350, 450] >= 18 and np.abs(np.diff(change)).max() <= 2
 
 

@@ -1,5 +1,7 @@
 """Predict, Prevent and Evaluate on the real generator and the real CLIP."""
 
+from functools import partial
+
 import pytest
 import torch
 
@@ -11,6 +13,7 @@ from ppe_core.ppe import prevent
 from ppe_core.ppe.recipe import Recipe
 from ppe_core.prompts.vocabulary import shipped_hierarchy
 from tests import seeded
+from tests.measures import person_distance
 
 
 @pytest.fixture(scope="module")
@@ -42,8 +45,8 @@ def test_training_moves_towards_the_prompt(editor):
     mapper = editor.train("red hair", Recipe(steps=40))
     assert "identity term off" in mapper.summary
     edits = [editor.edit(editor.sample(seed), "red hair", mapper=mapper) for seed in (1, 10, 14)]
-    sights = [(e.baseline.sight.clip - e.original.sight.clip) @ e.target.embedding for e in edits]
-    assert torch.cat(sights).mean() > 0.01
+    gains = [e.scores()["baseline"]["gain"] for e in edits]
+    assert sum(gains) / len(gains) > 0.01
 
 
 def test_training_resumes_only_with_the_same_settings(editor, own_folders, monkeypatch):
@@ -63,6 +66,26 @@ def test_training_resumes_only_with_the_same_settings(editor, own_folders, monke
     assert (other, steps) == ([1, 2, 3, 4], [3, 4])
     assert all(torch.allclose(resumed.weights[k], w, atol=1e-3) for k, w in whole.weights.items())
     assert not list((own_folders / "data/unfinished").iterdir())
+
+
+def test_a_damaged_checkpoint_starts_training_over(editor, own_folders, monkeypatch):
+    monkeypatch.setattr(prevent, "SAVE_EVERY", 1)
+    with pytest.raises(ZeroDivisionError):
+        editor.train("a smile", Recipe(steps=2), progress=lambda *_: 1 / 0)
+    (checkpoint,) = (own_folders / "data/unfinished").iterdir()
+    checkpoint.write_bytes(checkpoint.read_bytes()[:9999])
+    steps = []
+    editor.train("a smile", Recipe(steps=2), progress=lambda _, done, __: steps.append(done))
+    assert steps == [1, 2]
+
+
+def test_a_mapper_that_cannot_be_saved_is_not_lost(editor, own_folders):
+    train, blocked = partial(editor.train, "a smile", Recipe(steps=2)), own_folders / "blocked"
+    with pytest.raises(InputError, match="Cannot write"):
+        train(progress=lambda *_: blocked.touch(), path=blocked / "m.safetensors")
+    steps = []
+    train(progress=lambda *report: steps.append(report), path=own_folders / "m.safetensors")
+    assert not steps and (own_folders / "m.safetensors").is_file()
 
 
 def test_arcface_matches_the_reference(arcface_file):
@@ -97,12 +120,12 @@ def test_identity_is_unavailable_without_a_model(stand_in):
     assert result["recogniser"] == "unavailable"
     assert all(scores["identity"] is None for scores in result["scores"].values())
     requests = stand_in.requests
-    assert Editor.load().identity.get() is None and stand_in.requests == requests > 0
+    assert Editor.load().models.identity.get() is None and stand_in.requests == requests > 0
 
 
 def test_dlib_tells_people_apart(editor):
-    one, other = (editor.darkroom.picture(editor.sample(seed).latent).sight for seed in (1, 35))
-    assert one.recogniser.distance(one.identity, other.identity) > 0.6
+    one, other = (editor.edit(editor.sample(seed), "bangs").original for seed in (1, 35))
+    assert person_distance(editor, one, other) > 0.6
 
 
 def test_evaluation_at_equal_factor_and_effect(editor):

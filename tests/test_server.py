@@ -4,21 +4,25 @@ import base64
 import gc
 import io
 import json
+import socket
 import threading
 import time
 import weakref
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
 from PIL import Image
 
-from app.page import guard, server, turns, uploads
+from app.page import guard, scheduling, server, studio, uploads
 from benchmarks import load
+from benchmarks.portraits import snapshot
 from benchmarks.remote import Visitor
-from ppe_core import memo
+from ppe_core.photos.photo import Photo
 
 
 @pytest.fixture(scope="module")
@@ -26,6 +30,10 @@ def files(editor, tmp_path_factory):
     folder = tmp_path_factory.mktemp("visitors")
     load.write_files(editor, folder, 3)
     return folder
+
+
+def eventually(condition):
+    return any(condition() or time.sleep(0.05) for _ in range(600))
 
 
 def png(answer):
@@ -49,18 +57,76 @@ def test_the_documented_endpoint(served, editor, files, quick_inversion):
         ({"seed": "x"}, "seed must be"),
         ({"layers": None}, "names no layers"),
         ({"photo": str(files / "0.jpg")}, "as a file"),
+        ({"photo": handle_file(f"{served.address}config")}, "never a URL"),
+        ({"layers": "x" * 3 * uploads.MAX_REQUEST_BYTES}, "over 1 MB"),
     ):
         with pytest.raises(AppError, match=cause):
             client.predict("a smile", **options, api_name="/edit")
 
 
+def test_the_endpoint_keeps_no_whole_photo(served, editor, tmp_path, quick_inversion):
+    snapshot(editor.render(editor.sample(1)), 2000).save(tmp_path / "large.jpg")
+    visitor = Visitor(served.address)
+    upload = visitor.upload(tmp_path / "large.jpg")
+    # Without the collector, so that a reference cycle counts as a leak.
+    gc.collect()
+    gc.disable()
+    try:
+        for factor, picture in enumerate(("masked", "baseline", "focused", "photo"), 1):
+            assert visitor.call("edit", "a smile", 0, upload, factor, "auto", picture)[0]["png"]
+        with pytest.raises(RuntimeError, match="reads English"):
+            visitor.call("edit", "a bicycle", 0, upload, 3, "auto", "photo")
+        widths = [each.image.width for each in gc.get_objects() if type(each) is Photo]
+    finally:
+        gc.enable()
+    assert studio.SHOWN_PHOTO_SIZE in widths and 2000 not in widths
+
+
+def test_an_aborted_upload_leaves_no_file_and_no_traceback(served, capfd):
+    def half_sent():
+        return [path for path in served.uploads.iterdir() if path.is_file()]
+
+    address = urlsplit(served.address)
+    with socket.create_connection((address.hostname, address.port)) as connection:
+        connection.sendall(
+            b"POST /gradio_api/upload HTTP/1.1\r\nHost: localhost\r\nContent-Length: 900000\r\n"
+            b"Content-Type: multipart/form-data; boundary=b\r\n\r\n--b\r\n"
+            b'Content-Disposition: form-data; name="files"; filename="a.jpg"\r\n\r\n' + bytes(9999)
+        )
+        assert eventually(half_sent)
+    assert eventually(lambda: not half_sent())
+    assert Visitor(served.address).http.get("/health").is_success
+    assert "Traceback" not in capfd.readouterr().err
+
+
+def test_a_failure_in_one_sweep_stops_no_other(served, editor, monkeypatch, caplog):
+    editor.render(editor.sample(1))
+    monkeypatch.setattr(server, "delete_old_uploads", lambda *_: 1 / 0)
+    served.sweep(results=0)
+    assert not editor.models.cache and "A sweep failed" in caplog.text
+
+
+def test_a_mapper_upload_is_held_to_the_limit_once_unpacked(served, tmp_path):
+    with zipfile.ZipFile(tmp_path / "mapper.pt", "w") as bomb:
+        bomb.writestr("data", b"")
+        bomb.filelist[0].file_size = uploads.MAX_UPLOAD_BYTES + 1
+    visitor = Visitor(served.address)
+    assert (
+        "limit is 200 MB" in visitor.call("open_mapper", visitor.upload(tmp_path / "mapper.pt"))[-1]
+    )
+
+
 def test_visitors_at_once_get_their_own_results(served, files, quick_inversion):
     def visit(number):
         client, kinds = load.Client(served.address, number, files), list(load.MIX)[number::3]
-        return [getattr(client, kind)() for kind in kinds]
+        for kind in kinds:
+            getattr(client, kind)()
+        shown = client.visitor.edit(client.wanted["prompt"], client.wanted["factor"])
+        return load.settings_in(shown["focused"]["source"])["face"], client.wanted["face"]
 
     with ThreadPoolExecutor(3) as pool:
-        assert sum(map(len, pool.map(visit, range(3)))) == len(load.MIX)
+        shown, wanted = zip(*pool.map(visit, range(3)), strict=True)
+    assert shown == wanted and len(set(shown)) == 3
 
 
 def test_a_photo_is_its_owners_alone_and_is_gone_within_the_hour(served, files, quick_inversion):
@@ -79,7 +145,7 @@ def test_a_photo_is_its_owners_alone_and_is_gone_within_the_hour(served, files, 
 
     face = served.studio._photos["mobile", Path(upload["path"])]
     edit = served.studio.editor("mobile").edit(face, "a beard")
-    made = [weakref.ref(thing) for thing in (face.photo, edit.original, edit.focused)]
+    made = [weakref.ref(thing) for thing in (face.photo, edit.original.pixels, edit.focused.pixels)]
     del face, edit
     served.sweep()
     assert "after" in owner.edit("a beard")
@@ -90,7 +156,7 @@ def test_a_photo_is_its_owners_alone_and_is_gone_within_the_hour(served, files, 
         not any(path.is_file() for path in served.uploads.rglob("*"))
         and [ref() for ref in made] == [None] * 3
     )
-    assert not any(each._entries for each in memo._MEMOS)
+    assert not served.studio.editor("mobile").models.cache
     sessions = served.demo.state_holder.session_data.values()
     assert "base64" not in str([session.config_values for session in sessions])
     with pytest.raises(ValueError, match="no longer on the server"):
@@ -119,7 +185,7 @@ def test_no_field_reaches_a_path_on_the_server(served, files):
 
 def test_requests_uploads_and_the_queue_are_bounded(served, files, monkeypatch):
     visitor = Visitor(served.address)
-    huge = json.dumps({"data": ["x" * guard.MAX_REQUEST_BYTES]})
+    huge = json.dumps({"data": ["x" * uploads.MAX_REQUEST_BYTES]})
     assert visitor.http.post("/gradio_api/queue/join", content=huge).status_code == 413
     monkeypatch.setattr(served.demo._queue, "max_size", 0)
     with pytest.raises(Exception, match="503"):
@@ -148,16 +214,16 @@ def test_a_slider_moves_while_another_visitor_trains(served, editor, monkeypatch
 
 
 def test_a_long_job_waits_for_short_ones_but_not_for_ever(monkeypatch):
-    monkeypatch.setattr(turns, "LONGEST_WAIT", 120)
+    monkeypatch.setattr(scheduling, "LONGEST_WAIT", 120)
     with ThreadPoolExecutor(1) as pool:
-        with turns.short_job():
-            waiting = pool.submit(turns.pause_for_short_jobs())
+        with scheduling.short_job():
+            waiting = pool.submit(scheduling.pause_for_short_jobs())
             time.sleep(0.1)
             assert not waiting.done()
         waiting.result(60)
-        monkeypatch.setattr(turns, "LONGEST_WAIT", 0.01)
-        with turns.short_job():
-            pool.submit(turns.pause_for_short_jobs()).result(60)
+        monkeypatch.setattr(scheduling, "LONGEST_WAIT", 0.01)
+        with scheduling.short_job():
+            pool.submit(scheduling.pause_for_short_jobs()).result(60)
 
 
 def test_a_killed_servers_uploads_are_swept_but_no_link_is_followed(tmp_path):

@@ -51,7 +51,7 @@ def problem(text: str) -> str:
 
 
 def reporting_to(place: gr.HTML) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Runs a handler in its own thread. Its `InputError` is shown in `place`; other outputs stay."""
+    """Runs a handler in its own thread. An `InputError` shows in `place`; other outputs stay."""
 
     def decorate(handler: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(handler)

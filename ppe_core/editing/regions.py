@@ -12,7 +12,7 @@ from ppe_core.editing.steps import Steps, cache_key
 from ppe_core.faces import Face
 from ppe_core.layers import DEFAULT_FACTOR
 from ppe_core.parts.outline import covered, region_of, widened
-from ppe_core.parts.selection import choose_parts
+from ppe_core.parts.selection import choose_parts, with_forehead
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,25 +59,29 @@ def extents(moves: tuple[LocalMove, ...]) -> Tensor:
 
 
 def _locate(models: Models, face: Face, earlier: tuple[LocalMove, ...], move: Move) -> LocalMove:
-    # Chosen at the usual factor, so that moving the slider does not choose again.
-    start, target = move.start, move.target
-    usual = replace(move, factor=DEFAULT_FACTOR).apply(start)
-    parts = models.cache.get(
-        "small",
-        ("parts", start, usual, target.prompt),
-        lambda: choose_parts(
-            models.clip,
-            *_compare(models, start, usual),
-            target.text_directions,
-            target.signs[:, 0] < 0,
-            target.parts,
-        ),
-    )
+    parts, target = _choose_parts(models, move), move.target
     # The outline is that of these parts as the earlier moves left them.
     before = apply_all(face.latent, (e.move for e in earlier if set(e.parts) & set(parts)))
     removal = any(term.sign * move.factor < 0 for term in target.prompt)
     old, new, labels = _compare(models, before, move.apply(before))
     return LocalMove(move, parts, region_of(parts, old, new, labels, removal), labels[1].byte())
+
+
+def _choose_parts(models: Models, move: Move) -> tuple[str, ...]:
+    # At the usual factor, so that moving the slider does not choose again.
+    start, target = move.start, move.target
+    usual = replace(move, factor=DEFAULT_FACTOR).apply(start)
+
+    def choose() -> tuple[str, ...]:
+        if torch.equal(start, usual):
+            return ()
+        before, after, labels = _compare(models, start, usual)
+        if target.usual_parts:
+            return with_forehead(target.usual_parts, labels)
+        texts, removing = target.text_directions, target.signs[:, 0] < 0
+        return choose_parts(models.clip, before, after, labels, texts, removing, target.parts)
+
+    return models.cache.get("small", ("parts", start, usual, target.prompt), choose)
 
 
 def _compare(models: Models, before: Tensor, after: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -10,6 +10,7 @@ from torch.nn import functional
 from ppe_core.errors import InputError
 from ppe_core.mappers.atlas import Atlas
 from ppe_core.parts.naming import NamedParts
+from ppe_core.parts.selection import CATEGORY_PARTS, SAME_CATEGORY
 from ppe_core.prompts.entanglement import predict
 from ppe_core.prompts.grammar import Prompt
 from ppe_core.prompts.vocabulary import Vocabulary
@@ -42,6 +43,13 @@ class Target:
         """Two prompts with one of these in common are about the same thing."""
         phrases = (term.phrase for term in self.prompt)
         return frozenset([*phrases, *self.categories, *self.parts.names])
+
+    @cached_property
+    def usual_parts(self) -> set[str]:
+        """Where the terms' categories lie on any face; empty if one of them has no such place."""
+        categories = [self.vocabulary.category_of(p, SAME_CATEGORY) for p in self.phrases]
+        known = [CATEGORY_PARTS.get(category or "", ()) for category in categories]
+        return {part for parts in known for part in parts} if all(known) else set()
 
     @cached_property
     def terms(self) -> list["Target"]:

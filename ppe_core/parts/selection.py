@@ -1,8 +1,10 @@
-"""Finds the parts of this face where this edit does what the prompt asks.
+"""Finds the parts of a face that a change belongs to.
 
-Each part's change is tried alone, and left out of the whole, and CLIP says what it is worth.
+Most categories of attribute have their parts. For any other prompt, each part's change is tried
+alone, and left out of the whole, and CLIP says what it is worth on this face.
 """
 
+from collections.abc import Iterable
 from itertools import compress
 
 import torch
@@ -13,6 +15,22 @@ from ppe_core.networks.generators.base import resize
 from ppe_core.parts.labels import HEAD, NAMES, among
 from ppe_core.parts.naming import NamedParts
 from ppe_core.parts.outline import blurred, covered
+
+# A phrase this similar to an attribute is surely of its category.
+SAME_CATEGORY = 0.6
+CATEGORY_PARTS = {
+    **dict.fromkeys(("hair colour", "hair length", "hair texture"), ("hair",)),
+    **dict.fromkeys(("forehead hair", "scalp", "headwear"), ("hair", "forehead")),
+    **dict.fromkeys(("eye colour", "eye opening", "eyewear"), ("eyes",)),
+    **dict.fromkeys(("facial hair", "chin"), ("jaw",)),
+    **dict.fromkeys(("cheeks", "cheekbones"), ("cheeks",)),
+    "eyebrows": ("eyebrows",),
+    "nose": ("nose",),
+    "lips": ("mouth",),
+    "mouth": ("mouth", "jaw"),
+    "expression": ("cheeks", "mouth", "jaw"),
+    "jewellery": ("ears",),
+}
 
 # A part is kept if it has this share of what all parts are worth.
 MIN_SHARE = 0.14
@@ -43,8 +61,6 @@ def choose_parts(
 
     For each term, `texts` has its (512,) direction in CLIP, and `removing` a boolean.
     """
-    if torch.equal(before, after):
-        return ()
     shares = _shares(clip, before, after, labels, texts, naming)
     # The surroundings get credit for the hair's outline, so they count only by themselves.
     kept = shares >= torch.where(_HEAD, MIN_SHARE, MIN_TOTAL)
@@ -59,7 +75,12 @@ def choose_parts(
     # Any scrap of a removed thing costs the whole gain, so its neighbours seem worth more than
     # they are. Only the best are kept, and the region's wide margin sees to the scraps.
     kept = torch.where(removing, shares > REMOVAL_SHARE * shares.amax(dim=0), kept)
-    names = set(compress(NAMES, (kept | naming.foremost).any(dim=1)))
+    return with_forehead(compress(NAMES, (kept | naming.foremost).any(dim=1)), labels)
+
+
+def with_forehead(parts: Iterable[str], labels: Tensor) -> tuple[str, ...]:
+    """In the order of `NAMES`."""
+    names = set(parts)
     # A hairline that moves would leave its old shadow on an unedited forehead.
     if "hair" in names and _hairline_moves(labels):
         names.add("forehead")

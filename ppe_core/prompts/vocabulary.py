@@ -60,15 +60,11 @@ class Vocabulary:
         # An attribute alone in its category is set against the plain "face", whose logit is 0.
         return logits.exp() / (logits.exp() @ same + (same.sum(dim=0) == 1))
 
-    def category_of(self, phrase: Tensor) -> str | None:
+    def category_of(self, phrase: Tensor, least: float = MIN_SIMILARITY) -> str | None:
         """The category of the attribute that means nearly the same, if there is one."""
         centre = self.embeddings.mean(dim=0)
         similarity = functional.cosine_similarity(self.embeddings - centre, phrase - centre)
-        return (
-            self.categories[int(similarity.argmax())]
-            if similarity.max() >= MIN_SIMILARITY
-            else None
-        )
+        return self.categories[int(similarity.argmax())] if similarity.max() >= least else None
 
 
 def embed_phrases(clip: Clip, phrases: Sequence[str]) -> Tensor:

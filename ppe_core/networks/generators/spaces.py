@@ -75,16 +75,16 @@ def require_drawable(
     if its_space not in (None, space):
         needed = "mobile or stylegan2" if its_space == FFHQ else f"the checkpoint {its_space}"
         raise InputError(f"{name} was made for another generator. Use {needed}.")
+    # MobileStyleGAN was distilled on W alone, and smears rows that each go their own way.
+    if isinstance(generator, MobileStyleGAN) and row_scatter(generator, latent) > MAX_ROW_SCATTER:
+        raise InputError(
+            f"{name} comes from an encoder such as e4e, and MobileStyleGAN would smear it. "
+            "It needs StyleGAN2: choose that on the page, or use --generator stylegan2."
+        )
     # How far from W another generator's encoders go is unknown, so there only a plain w is tested.
     testable = space == FFHQ or bool((latent == latent[0]).all())
     if its_space is None and testable and far_from_w(generator, latent):
         raise InputError(
             f"{name} lies far from this generator's W space, and would draw as a smear. It may be "
             "a CLIP embedding, a z, a direction or another generator's latent. Give a w or a W+."
-        )
-    # MobileStyleGAN was distilled on W alone, and smears rows that each go their own way.
-    if isinstance(generator, MobileStyleGAN) and row_scatter(generator, latent) > MAX_ROW_SCATTER:
-        raise InputError(
-            f"{name} comes from an encoder such as e4e, and MobileStyleGAN would smear it. "
-            "It needs StyleGAN2: choose that on the page, or use --generator stylegan2."
         )
