@@ -1,0 +1,68 @@
+"""Everyday prompts of each kind. "a beard < shaven" is for a face that CLIP tags as shaven.
+
+A set that was looked at while tuning is a development set from then on. Write a new one for each
+figure that is published.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class PromptSet:
+    first_seed: int
+    kinds: dict[str, str]
+
+
+SETS = {
+    "development": PromptSet(
+        20_000,
+        {
+            "colour": "chestnut hair < hair; blue hair < hair; #b5651d hair < hair; "
+            "platinum blond hair < dark hair; black hair < fair hair; auburn hair < hair; "
+            "plum lipstick; pink lips; hazel eyes < no glasses; blue eyes < no glasses; "
+            "a grey beard < beard; darker eyebrows < no glasses",
+            "hairstyle": "a bob < long hair; an afro; bald < hair; wavy hair < hair; "
+            "no bangs < bangs; a pixie cut < long hair",
+            "facial hair": "stubble < shaven; a moustache < shaven; a goatee < shaven; "
+            "a beard < shaven; clean-shaven < beard",
+            "things worn": "round glasses < no glasses; sunglasses < no glasses; a cap; "
+            "earrings; no glasses < glasses",
+            "expression": "a slight smile < serious; laughing; serious < smiling; sad; angry; "
+            "eyes shut < no glasses",
+            "pose and shape": "turn right; look up; a narrower jaw; a smaller nose; thinner brows",
+            "age and makeup": "ten years younger < old; elderly < young; eyeliner < no glasses; "
+            "no makeup < makeup",
+            "several": "a beard and glasses < shaven; jet black hair and a slight smile < serious; "
+            "bangs and red lipstick < long hair",
+        },
+    ),
+    "0.3.0": PromptSet(
+        30_000,
+        {
+            "colour": "copper hair < hair; dye the hair purple < hair; #5a3825 hair < fair hair; "
+            "honey blonde hair < dark hair; raven hair < fair hair; silver hair < dark hair; "
+            "make the hair green < hair; lighter hair < dark hair; #8b1a4a hair < hair; "
+            "pastel pink hair < hair; burgundy lipstick; coral lips; #c2185b lipstick; "
+            "bright red lipstick; green eyes < no glasses; amber eyes < no glasses; "
+            "grey eyes < no glasses; a ginger beard < beard; a black beard < beard; "
+            "black eyebrows < no glasses",
+            "hairstyle": "shoulder-length hair < shaven; a buzz cut < hair; curls < hair; "
+            "a fringe < long hair; a shaved head < hair; cut the hair short < long hair",
+            "facial hair": "a full beard < shaven; a thick moustache < shaven; "
+            "light stubble < shaven; a small goatee < shaven; shave off the beard < beard; "
+            "grow a beard < shaven",
+            "things worn": "square glasses < no glasses; dark sunglasses < no glasses; "
+            "a woolly hat; gold earrings; take off the glasses < glasses; spectacles < no glasses",
+            "expression": "a big smile < serious; a gentle smile < serious; "
+            "stop smiling < smiling; a surprised look; an angry face; winking < no glasses",
+            "pose and shape": "turn the head to the left; looking down; a wider jaw; "
+            "a thinner nose; fuller lips; thicker eyebrows < no glasses",
+            "age and makeup": "twenty years older < young; much younger < old; "
+            "smoky eye makeup < no glasses; remove the makeup < makeup; "
+            "an old person < young; fewer wrinkles < old",
+            "several": "glasses and a smile < serious; ginger hair and a beard < shaven; "
+            "blue hair, red lipstick < long hair; sunglasses and a moustache < shaven; "
+            "a fringe, glasses and pink lipstick < long hair; grey hair and wrinkles < young",
+        },
+    ),
+}
