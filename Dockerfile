@@ -24,7 +24,7 @@ RUN pip install --no-deps .
 # More models to bake in, such as "stylegan2 e4e celeba-hq". The page works without ArcFace, and
 # one edit fills the caches that a first visitor would wait for.
 ARG MODELS=""
-RUN for model in mobile clip mtcnn $MODELS; do ppe weights "$model" > /dev/null || exit 1; done \
+RUN for model in mobile clip mtcnn dino $MODELS; do ppe weights "$model" > /dev/null || exit 1; done \
     && { ppe weights arcface > /dev/null || echo "Going on without ArcFace."; } \
     && ppe edit 14 "a smile" --identity none --out /home/user/first \
     && rm -r /home/user/first

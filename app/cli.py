@@ -81,6 +81,10 @@ def edit(
     layers: Layers = "auto",
     mapper: Mapper = None,
     region: Annotated[Path | None, typer.Option(help="A picture, white where to edit.")] = None,
+    reference: Annotated[
+        str | None,
+        typer.Option(help="A FACE to take a part's colour from, for 'hair' and the like."),
+    ] = None,
     animate: Animate = False,
     generator: Generator = "mobile",
     identity: Identity = "arcface",
@@ -90,15 +94,26 @@ def edit(
     """Edit one face, and save the pictures, the latents, the steps and a report."""
     from app.face_argument import parse_face
 
-    (argument := parse_face(face)).check()
+    argument, source = parse_face(face), parse_face(reference) if reference else None
+    for each in filter(None, (argument, source)):
+        each.check()
     require_writable([out / "report.json"], force=True)
     with progress_bars() as progress:
         editor = _load(generator, device, identity, progress)
+        if source:
+            from ppe_core.editing.reference import with_colours_of
+
+            parts = editor.parts(
+                source.path if source.path and source.is_photo else source.open(editor)
+            )
+            prompts = with_colours_of(parts, prompts)
         # Bad steps are refused before a photo's long inversion.
         for prompt in prompts:
             editor.models.target(editor.step(prompt, factor, layers, mapper).prompt)
         opened = argument.open(editor)
-        steps = [editor.step(p, factor, layers, mapper, region, opened.photo) for p in prompts]
+        steps = [
+            editor.step(p, factor, layers, mapper, region, photo=opened.photo) for p in prompts
+        ]
         result = editor.apply(opened, steps)
         cautions = [step.caution for step in result.history]
         result.save(out, force, animate)
@@ -274,7 +289,7 @@ def weights(
 
 @cli.command()
 def rebuild(
-    name: Annotated[str, typer.Argument(help="hierarchy, preview or encoder.")],
+    name: Annotated[str, typer.Argument(help="hierarchy, preview, encoder or parser.")],
     out: Annotated[Path, typer.Option(help="The file to write.")],
     device: Device = None,
     force: Force = False,

@@ -11,6 +11,7 @@ from ppe_core.builders.atlas import FACES
 from ppe_core.builders.dataset import resumable_dataset
 from ppe_core.builders.encoder import fit_encoder
 from ppe_core.builders.hierarchy import build_hierarchy
+from ppe_core.builders.parser.build import build_parser
 from ppe_core.builders.preview import fit_preview
 from ppe_core.files import store
 from ppe_core.files.download import obtain
@@ -21,6 +22,7 @@ from ppe_core.files.stylegan2_checkpoint import read_stylegan2
 from ppe_core.mappers.trained import find_mappers
 from ppe_core.networks.generators.loading import load_mobile
 from ppe_core.networks.identity.arcface import read_arcface
+from ppe_core.parts import parser
 from ppe_core.photos import encoder
 from ppe_core.photos.e4e import read_e4e
 from ppe_core.progress import Progress
@@ -77,8 +79,12 @@ def _encoder(device: str | None, progress: Progress) -> bytes:
         return _halved(encoder.KIND, fit_encoder(editor.generator, dataset, progress))
 
 
+def _parser(device: str | None, progress: Progress) -> bytes:
+    return _halved(parser.KIND, build_parser(progress))
+
+
 def _halved(kind: str, network: nn.Module) -> bytes:
     return store.serialise(kind, {key: t.half() for key, t in network.state_dict().items()}, {})
 
 
-REBUILDERS = {"hierarchy": _hierarchy, "preview": _preview, "encoder": _encoder}
+REBUILDERS = {"hierarchy": _hierarchy, "preview": _preview, "encoder": _encoder, "parser": _parser}

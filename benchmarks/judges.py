@@ -11,7 +11,7 @@ from ppe_core.files import sources, store
 from ppe_core.files.folders import cache_folder
 from ppe_core.networks.clip import load_clip
 from ppe_core.networks.identity.dlib_recogniser import DlibRecogniser
-from ppe_core.parts.labels import NAMES
+from ppe_core.parts.zones import NAMES
 from ppe_core.prompts.vocabulary import Vocabulary, embed_phrases, shipped_hierarchy
 
 POOL_SEEDS = range(10_000, 10_256)

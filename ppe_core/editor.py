@@ -11,6 +11,7 @@ from ppe_core.builders.atlas import build_atlas
 from ppe_core.editing.edit import Edit
 from ppe_core.editing.models import Models
 from ppe_core.editing.painted import PaintedRegion, read_region
+from ppe_core.editing.reference import part_masks, with_colours_of
 from ppe_core.editing.renderer import render
 from ppe_core.editing.result import Result
 from ppe_core.editing.steps import AUTO, INSTANT, Request, Step, normalise_layers
@@ -24,6 +25,7 @@ from ppe_core.mappers.trained import open_mapper, own_mapper
 from ppe_core.networks.generators.base import Generator, resize, to_pixels
 from ppe_core.networks.generators.loading import load_generator
 from ppe_core.networks.identity.choice import RecogniserChoice
+from ppe_core.parts.mattes import PartMasks
 from ppe_core.photos.inversion import Inverter, name_of, open_photo
 from ppe_core.photos.photo import Photo
 from ppe_core.photos.reading import PhotoSource
@@ -109,6 +111,12 @@ class Editor:
         )
         return Image.fromarray(to_pixels(small)[0].cpu().numpy())
 
+    def parts(self, face: Face | PhotoSource) -> PartMasks:
+        """A greyscale mask for each part's name: of the photo's size, or else the picture's."""
+        if isinstance(face, Face):
+            return part_masks(self.models, face)
+        return part_masks(self.models, open_photo(face, name_of(face), self.models.progress))
+
     def run(self, request: Request) -> Result:
         """Every picture and measure of an edit is made here, whichever way it was asked for."""
         return render(self.models, request)
@@ -120,6 +128,7 @@ class Editor:
         layers: str | Sequence[int | str] = AUTO,
         mapper: MapperChoice = None,
         region: PaintedRegion | None = None,
+        reference: Face | PhotoSource | None = None,
         photo: Photo | None = None,
     ) -> Step:
         """Reads what the arguments name on this machine into a step, which then needs no file.
@@ -128,7 +137,10 @@ class Editor:
         layers: "auto", or names and rows such as "coarse,fine" or "4-7".
         mapper: "instant", a file, or what `train` returned. None takes the best for the prompt.
         region: a mask over the aligned face or over `photo`, white or 1 where it may change.
+        reference: a face or photo whose colour a part takes, where the prompt names it alone.
         """
+        if reference is not None:
+            (prompt,) = with_colours_of(self.parts(reference), [prompt])
         if mapper is None:
             mapper = own_mapper(read_prompt(prompt), self.generator, self.models.space)
         elif isinstance(mapper, str | Path) and mapper != INSTANT:
@@ -144,10 +156,13 @@ class Editor:
         layers: str | Sequence[int | str] = AUTO,
         mapper: MapperChoice = None,
         region: PaintedRegion | None = None,
+        reference: Face | PhotoSource | None = None,
     ) -> Edit:
         """One step on a face, or one more on an edit. The arguments are as for `step`."""
         photo = self.models.checked(face.face if isinstance(face, Result) else face).photo
-        return self.apply(face, [self.step(prompt, factor, layers, mapper, region, photo)])
+        return self.apply(
+            face, [self.step(prompt, factor, layers, mapper, region, reference, photo)]
+        )
 
     def apply(self, face: Face | Edit, steps: Sequence[Step]) -> Edit:
         """Finds the directions. The pictures are drawn when they are asked for."""

@@ -22,7 +22,7 @@ settings.load_profile("quick")
 def sandbox(tmp_path_factory):
     """The real generator and CLIP, and nothing else of this machine's; no download leaves it."""
     cache = tmp_path_factory.mktemp("cache")
-    for source in (sources.MOBILE, sources.CLIP, sources.MTCNN):
+    for source in (sources.MOBILE, sources.CLIP, sources.MTCNN, sources.DINO):
         (cache / source.filename).symlink_to(obtain(source))
     with pytest.MonkeyPatch.context() as patch, StandIn() as empty:
         patch.setenv("PPE_CACHE", str(cache))

@@ -16,7 +16,7 @@ from PIL import Image
 from benchmarks.portraits import snapshot
 from ppe_core import Face, InputError, Request, Step, read_steps
 from ppe_core.photos.frames import Frame
-from ppe_core.photos.paste import photo_mask
+from ppe_core.photos.paste import changed_mask
 from ppe_core.photos.photo import Photo
 from ppe_core.ppe.recipe import Recipe
 from tests import seeded
@@ -86,7 +86,9 @@ def test_a_step_changes_nothing_outside_its_region(editor, steps):
 def test_a_step_on_a_photo_changes_nothing_outside_its_region(editor, photo_face, steps):
     before = photo_face.photo.image
     for edit in editor.apply(photo_face, steps).history:
-        region = np.asarray(photo_mask(photo_face.photo, edit.region_mask))
+        earlier = len(edit.previous.output("photo")) if edit.previous else 0
+        region = np.asarray(changed_mask(before.size, edit.output("photo")[earlier:]))
+        assert region.mean() < 0.3
         assert not difference(edit.photo, before)[~region].any()
         before = edit.photo
     assert not difference(before, photo_face.photo.image)[~np.asarray(edit.photo_region)].any()

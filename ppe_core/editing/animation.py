@@ -4,13 +4,12 @@ from dataclasses import replace
 
 from PIL import Image
 
-from ppe_core.editing.drawing import draw_steps, photo_patches
+from ppe_core.editing.colouring import Surface, draw_focused
 from ppe_core.editing.models import Models
 from ppe_core.editing.steps import Steps
 from ppe_core.faces import Face
 from ppe_core.files.images import encode_animation
 from ppe_core.photos.frames import shrunk
-from ppe_core.photos.paste import apply_patches
 
 FACE_SIZE, PHOTO_SIZE = 512, 960
 FRAMES, MIN_FRAMES_A_STEP = 15, 2
@@ -23,8 +22,8 @@ def animate(models: Models, face: Face, steps: Steps) -> bytes:
 
     def frame(shown: Steps) -> Image.Image:
         if photo:
-            return apply_patches(photo.image, photo_patches(models, face, photo, shown))
-        return shrunk(Image.fromarray(draw_steps(models, face, shown).numpy()), FACE_SIZE)
+            return Surface(models, face, photo).image(shown)
+        return shrunk(Image.fromarray(draw_focused(models, face, shown).numpy()), FACE_SIZE)
 
     count, frames = max(MIN_FRAMES_A_STEP, FRAMES // len(steps)), [frame(())]
     for index, step in enumerate(steps):

@@ -1,6 +1,6 @@
 """Says when the picture that the user gets does not show what was asked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from torch import Tensor
 
@@ -8,6 +8,7 @@ from ppe_core.editing.models import Models
 from ppe_core.editing.planning import Move
 from ppe_core.editing.steps import Step
 from ppe_core.layers import DEFAULT_FACTOR
+from ppe_core.parts.mattes import Matte
 from ppe_core.prompts.grammar import describe
 
 # A rise in cosine, for each unit of factor, below which an edit cannot be seen.
@@ -33,3 +34,12 @@ def caution(
         f"CLIP sees little of {what} in this edit: the face may have it already, or need {more}, "
         "or the generator may not be able to draw it here."
     )
+
+
+def missing_parts(step: Step, mattes: Mapping[str, Matte]) -> str:
+    """Empty if every part that was to be coloured is in the picture."""
+    missing = [part for part, matte in mattes.items() if not matte.found]
+    if not missing:
+        return ""
+    where = "" if step.region is None else " in the region"
+    return f"Found no {' or '.join(missing)} to colour{where}: it may be covered, or too small."

@@ -1,4 +1,4 @@
-"""Draws the focused picture of a face and its steps.
+"""Draws a face with its steps' moves of the latent.
 
 Each place is drawn from the face's latent plus the moves that hold there, and no others. So a
 move's side effects stay in its own region, however many steps follow.
@@ -13,23 +13,26 @@ from torch import Tensor
 
 from ppe_core.editing.blend import Canvas, draw_on, new_canvas
 from ppe_core.editing.models import Models
-from ppe_core.editing.planning import all_moves, apply_all
+from ppe_core.editing.planning import all_moves, apply_all, step_moves
 from ppe_core.editing.regions import LocalMove, extents, last_step, local_moves
 from ppe_core.editing.steps import Steps, cache_key
 from ppe_core.faces import Face
 from ppe_core.parts.outline import blurred
-from ppe_core.photos.paste import Patch, apply_patches, paste
+from ppe_core.parts.zones import GRID
+from ppe_core.photos.paste import NO_PATCH, Patch, apply_patches, paste
 from ppe_core.photos.photo import Photo
 
 # An overlap of fewer cells is where two margins meet, and is not worth a pass of the generator.
 MIN_OVERLAP_CELLS = 10
 
 
-def draw_steps(models: Models, face: Face, steps: Steps) -> Tensor:
+def draw_moves(models: Models, face: Face, steps: Steps) -> Tensor:
     """uint8 (size, size, 3). It is shared: leave it as it is."""
     if not steps:
         return models.draw(face.latent)
-    key = ("focused", *cache_key(face, steps))
+    if not step_moves(models, face, steps):
+        return draw_moves(models, face, steps[:-1])
+    key = ("moved", *cache_key(face, steps))
     return models.cache.get("pixels", key, lambda: _canvas(models, face, steps).pixels)
 
 
@@ -39,14 +42,22 @@ def photo_patches(models: Models, face: Face, photo: Photo, steps: Steps) -> tup
 
     def paste_next() -> Patch:
         done = steps[: len(patches) + 1]
-        before, after = (draw_steps(models, face, s) for s in (done[:-1], done))
-        region = torch.stack([m.region for m in last_step(models, face, done)]).amax(dim=0)
+        if not step_moves(models, face, done):
+            return NO_PATCH
+        before, after = (draw_moves(models, face, s) for s in (done[:-1], done))
+        region = moved_region(models, face, done)
         return paste(patched(photo, patches), before, after, region)
 
     for count in range(1, len(steps) + 1):
         key = ("patch", photo.key, *cache_key(face, steps[:count]))
         patches += (models.cache.get("pixels", key, paste_next),)
     return patches
+
+
+def moved_region(models: Models, face: Face, steps: Steps) -> Tensor:
+    """(64, 64): where the last step's moves hold."""
+    regions = [local.region for local in last_step(models, face, steps)]
+    return torch.stack([torch.zeros(GRID, GRID), *regions]).amax(dim=0)
 
 
 def patched(photo: Photo, patches: tuple[Patch, ...]) -> Photo:
@@ -63,6 +74,8 @@ def _canvas(models: Models, face: Face, steps: Steps) -> Canvas:
                 canvas = draw_on(canvas, models.generator, latent, region)
         return canvas
 
+    if steps and not step_moves(models, face, steps):
+        return _canvas(models, face, steps[:-1])
     return models.cache.get("large", cache_key(face, steps), draw)
 
 

@@ -15,8 +15,10 @@ from ppe_core.networks.clip import Clip, load_clip
 from ppe_core.networks.generators.base import Generator, from_pixels
 from ppe_core.networks.generators.spaces import require_drawable, space_of
 from ppe_core.networks.identity.choice import RecogniserChoice
-from ppe_core.parts.labels import NAMES, PartClassifier, load_classifier
+from ppe_core.parts.parser import FaceParser, load_parser
+from ppe_core.parts.zones import NAMES
 from ppe_core.progress import Progress
+from ppe_core.prompts.colours import in_words
 from ppe_core.prompts.grammar import read_prompt
 from ppe_core.prompts.vocabulary import Vocabulary, embed_phrases, shipped_hierarchy
 
@@ -51,8 +53,8 @@ class Models:
         return Vocabulary.embed(shipped_hierarchy(), NAMES, self.clip)
 
     @cached_property
-    def classifier(self) -> PartClassifier:
-        return load_classifier(self.generator)
+    def parser(self) -> FaceParser:
+        return load_parser(self.generator.device)
 
     def atlas(self) -> Atlas:
         self._atlas = self._atlas or find_atlas(self.space, self.title)
@@ -77,7 +79,7 @@ class Models:
             raise prompt_too_long()
 
         def embed() -> Target:
-            phrases = embed_phrases(self.clip, [term.phrase for term in prompt])
+            phrases = embed_phrases(self.clip, [in_words(term.phrase) for term in prompt])
             return Target(prompt, phrases, self.vocabulary, self.atlas)
 
         return self.cache.get("small", ("target", prompt), embed)

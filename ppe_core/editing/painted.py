@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ppe_core.errors import InputError
-from ppe_core.parts.labels import GRID
+from ppe_core.parts.zones import GRID
 from ppe_core.photos.photo import Photo
 
 MAX_SIDE = 4096

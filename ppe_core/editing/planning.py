@@ -18,6 +18,11 @@ from ppe_core.mappers.levels import trained_direction
 from ppe_core.mappers.target import Target
 from ppe_core.mappers.trained import shipped_mapper
 from ppe_core.networks.generators.mobile import MobileStyleGAN
+from ppe_core.parts.parser import PARTS
+from ppe_core.prompts.colours import Colouring, read_colouring, without_colour
+from ppe_core.prompts.grammar import Term
+
+MIN_BEARD_AREA = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,17 +66,45 @@ def masked_latent(models: Models, face: Face, steps: Steps) -> Tensor:
 
 
 def all_moves(models: Models, face: Face, steps: Steps) -> tuple[Move, ...]:
-    """One for each change in each step, oldest first. The focused picture is drawn from these."""
+    """For the focused picture: one for each change that is not a colour, oldest first."""
 
     def plan() -> tuple[Move, ...]:
         moves, step = all_moves(models, face, steps[:-1]), steps[-1]
-        target = target_of(models, step)
+        target, colours = target_of(models, step), colourings(step)
         # A trained mapper knows its prompt only as a whole.
         for term in [target] if isinstance(step.mapper, TrainedMapper) else target.terms:
-            moves += (_find(models, face, moves, step, term),)
+            colouring = colours.get(term.prompt[0])
+            if colouring is None:
+                moves += (_find(models, face, moves, step, term),)
+            # "A grey beard" on a shaven face grows the beard first.
+            elif colouring.part == "facial hair":
+                beard = _find(
+                    models, face, moves, step, models.target(without_colour(term.prompt[0].phrase))
+                )
+                moves += () if _has_beard(models, beard.start) else (beard,)
         return moves
 
     return models.cache.get("small", ("moves", *cache_key(face, steps)), plan) if steps else ()
+
+
+def step_moves(models: Models, face: Face, steps: Steps) -> tuple[Move, ...]:
+    """Those of the last step."""
+    return all_moves(models, face, steps)[len(all_moves(models, face, steps[:-1])) :]
+
+
+def colourings(step: Step) -> dict[Term, Colouring]:
+    """The changes that are made by recolouring. Naming a mapper or layers asks for the latent."""
+    if step.mapper is not None or step.layers != AUTO:
+        return {}
+    return {t: found for t in step.terms if t.sign > 0 and (found := read_colouring(t.phrase))}
+
+
+def _has_beard(models: Models, latent: Tensor) -> bool:
+    def area() -> float:
+        found = models.parser.parse(models.draw_small(latent)).probabilities.argmax(dim=0)
+        return float((found == PARTS.index("facial hair")).float().mean())
+
+    return models.cache.get("small", ("beard", latent), area) >= MIN_BEARD_AREA
 
 
 def target_of(models: Models, step: Step) -> Target:

@@ -13,6 +13,7 @@ from ppe_core.faces import Face
 from ppe_core.layers import DEFAULT_FACTOR
 from ppe_core.parts.outline import covered, region_of, widened
 from ppe_core.parts.selection import choose_parts, with_forehead
+from ppe_core.parts.zones import zones_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,7 @@ def _locate(models: Models, face: Face, earlier: tuple[LocalMove, ...], move: Mo
     before = apply_all(face.latent, (e.move for e in earlier if set(e.parts) & set(parts)))
     removal = any(term.sign * move.factor < 0 for term in target.prompt)
     old, new, labels = _compare(models, before, move.apply(before))
-    return LocalMove(move, parts, region_of(parts, old, new, labels, removal), labels[1].byte())
+    return LocalMove(move, parts, region_of(parts, old, new, labels, removal), labels[1])
 
 
 def _choose_parts(models: Models, move: Move) -> tuple[str, ...]:
@@ -89,7 +90,9 @@ def _compare(models: Models, before: Tensor, after: Tensor) -> tuple[Tensor, Ten
 
     def label(latent: Tensor) -> Tensor:
         return models.cache.get(
-            "small", ("labels", latent), lambda: models.classifier.label(latent)
+            "small",
+            ("labels", latent),
+            lambda: zones_of(models.parser.parse(models.draw_small(latent))),
         )
 
     labels = torch.stack([label(before), label(after)])

@@ -6,18 +6,21 @@ from typing import Any
 from torch import Tensor
 
 from ppe_core.editing.animation import animate
-from ppe_core.editing.check import caution
-from ppe_core.editing.drawing import draw_steps, patched, photo_patches
+from ppe_core.editing.check import caution, missing_parts
+from ppe_core.editing.colouring import Surface, cells_of, draw_focused
+from ppe_core.editing.drawing import patched
 from ppe_core.editing.models import Models
-from ppe_core.editing.planning import Move, all_moves, masked_latent, whole_move
+from ppe_core.editing.planning import Move, colourings, masked_latent, step_moves, whole_move
 from ppe_core.editing.regions import last_step
-from ppe_core.editing.result import Change, Measures, Picture, Result
+from ppe_core.editing.result import RECOLOURING, Change, Measures, Picture, Result
 from ppe_core.editing.scores import embed_cached, scores_of
 from ppe_core.editing.steps import OUTPUTS, PICTURES, Request, Steps
 from ppe_core.errors import MissingAtlasError
 from ppe_core.faces import Face
 from ppe_core.layers import apply_edit
 from ppe_core.networks.generators.base import from_pixels
+from ppe_core.parts.mattes import CLASSES
+from ppe_core.parts.zones import ZONES
 from ppe_core.photos.paste import Patch
 from ppe_core.prompts.grammar import describe
 
@@ -41,6 +44,7 @@ def render(models: Models, request: Request) -> Result:
         models.provenance,
         describe(move.target.prompt),
         tuple(term.phrase for term in steps[-1].terms if term not in move.target.prompt),
+        tuple(dict.fromkeys(each.part for each in colourings(steps[-1]).values())),
         move.mapper,
         move.rows,
         move.direction.clone(),
@@ -75,7 +79,7 @@ class _Renderer:
     def pixels(self, name: str) -> Tensor:
         drawn = {"start": (), "original": self.steps[:-1], "focused": self.steps}
         if name in drawn:
-            return draw_steps(self.models, self.face, drawn[name])
+            return draw_focused(self.models, self.face, drawn[name])
         return self.models.draw(self.latents[name])
 
     def small(self, name: str) -> Tensor:
@@ -83,19 +87,29 @@ class _Renderer:
 
     def patches(self) -> tuple[Patch, ...]:
         photo = self.face.photo
-        return photo_patches(self.models, self.face, photo, self.steps) if photo else ()
+        return Surface(self.models, self.face, photo).patches(self.steps) if photo else ()
 
     def changes(self, count: int) -> tuple[Change, ...]:
-        return tuple(
+        models, face, steps = self.models, self.face, self.steps[:count]
+        changes = [
             Change(
-                describe(local.move.target.prompt),
-                local.move.mapper,
-                local.move.rows,
-                local.parts,
-                local.region.clone(),
+                describe(m.move.target.prompt),
+                m.move.mapper,
+                m.move.rows,
+                m.parts,
+                m.region.clone(),
             )
-            for local in last_step(self.models, self.face, self.steps[:count])
-        )
+            for m in last_step(models, face, steps)
+        ]
+        for term, colouring in colourings(steps[-1]).items():
+            matte = Surface(models, face).coloured(steps)[-1].mattes[term]
+            zone = next(
+                name for name, parts in ZONES.items() if CLASSES[colouring.part][0] in parts
+            )
+            changes.append(
+                Change(str(term), RECOLOURING, (), (zone,), cells_of(matte, models.generator.size))
+            )
+        return tuple(sorted(changes, key=lambda change: change.prompt.removeprefix("no ")))
 
     def measures(self) -> Measures:
         recogniser = self.models.identity.get()
@@ -113,10 +127,17 @@ class _Renderer:
         if picture in ("baseline", "masked"):
             before, after = models.draw_small(self.latents["original"]), self.small(picture)
             return caution(models, steps[-1], [self.move], before, after)
-        if picture == "photo" and face.photo:
-            patches = self.patches()
-            before, after = (patched(face.photo, p).crop[0] for p in (patches[:-1], patches))
+        photo = face.photo if picture == "photo" else None
+        surface, missing = Surface(models, face, photo), ""
+        if colours := colourings(steps[-1]):
+            mattes = surface.coloured(steps)[-1].mattes
+            missing = missing_parts(steps[-1], {colours[t].part: m for t, m in mattes.items()})
+        if not (moves := step_moves(models, face, steps)):
+            return missing
+        if photo:
+            before, after = (
+                patched(photo, surface.patches(s)).crop[0] for s in (steps[:-1], steps)
+            )
         else:
             before, after = self.small("original"), self.small("focused")
-        moves = all_moves(models, face, steps)[len(all_moves(models, face, steps[:-1])) :]
-        return caution(models, steps[-1], moves, before, after)
+        return f"{missing} {caution(models, steps[-1], moves, before, after)}".strip()

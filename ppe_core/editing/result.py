@@ -12,9 +12,11 @@ from ppe_core.editing.steps import INSTANT, PICTURES, Request, Steps
 from ppe_core.errors import InputError, MissingAtlasError
 from ppe_core.faces import Face
 from ppe_core.layers import Rows, change_per_row, describe_layers, l1_norm, l2_norm
-from ppe_core.parts.labels import NAMES
-from ppe_core.photos.paste import apply_patches, photo_mask
+from ppe_core.parts.zones import NAMES
+from ppe_core.photos.paste import apply_patches, changed_mask
 from ppe_core.values import ComparedByValue
+
+RECOLOURING = "recolouring"
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,7 @@ class Change(ComparedByValue):
 
     prompt: str
     mapper: str
+    """A mapper's name, or "recolouring"."""
     rows: Rows
     parts: tuple[str, ...]
     mask: Tensor = field(repr=False)
@@ -64,6 +67,8 @@ class Result(ComparedByValue):
     """As it was understood."""
     left_out: tuple[str, ...]
     """The parts of the prompt that CLIP does not relate to a face."""
+    recoloured: tuple[str, ...]
+    """The parts whose pixels the focused picture recolours, with no mapper."""
     mapper: str
     """"instant", or the name of the trained mapper that was used."""
     rows: Rows
@@ -129,10 +134,8 @@ class Result(ComparedByValue):
     @property
     def photo_region(self) -> Image.Image | None:
         """White where `photo` may differ from the user's."""
-        if self.face.photo is None:
-            return None
-        masks = [change.mask for changes in self.output("changes") for change in changes]
-        return photo_mask(self.face.photo, torch.stack(masks).amax(dim=0))
+        photo = self.face.photo
+        return changed_mask(photo.image.size, self.output("photo")) if photo else None
 
     @property
     def changes(self) -> tuple[Change, ...]:
@@ -164,8 +167,10 @@ class Result(ComparedByValue):
             f" Left out “{part}”: it names nothing in a face." for part in self.left_out
         )
         what, generator = f"“{self.prompt}” at factor {self.factor:g}", self.provenance["generator"]
+        parts = " and ".join(self.recoloured)
+        recoloured = f" The focused picture recolours the {parts} directly." if parts else ""
         remark = self.face.photo.remark if self.face.photo else ""
-        return f"{what}, by {mapper}, on {generator}.{ignored} {remark}".strip()
+        return f"{what}, by {mapper}, on {generator}.{recoloured}{ignored} {remark}".strip()
 
     @property
     def settings(self) -> dict[str, Any]:

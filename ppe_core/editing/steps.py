@@ -9,7 +9,7 @@ from ppe_core.faces import Face
 from ppe_core.files.mapper_checkpoint import TrainedMapper
 from ppe_core.layers import DEFAULT_FACTOR, check_factor, describe_layers, parse_layers
 from ppe_core.limits import check_step_count
-from ppe_core.parts.labels import GRID
+from ppe_core.parts.zones import GRID
 from ppe_core.prompts.grammar import Prompt, describe, read_prompt
 
 AUTO = "auto"

@@ -15,7 +15,7 @@ from ppe_core.errors import InputError
 from ppe_core.files import store
 from ppe_core.files.mapper_checkpoint import TrainedMapper, mapper_file, read_mapper
 from ppe_core.limits import check_step_count
-from ppe_core.parts.labels import GRID
+from ppe_core.parts.zones import GRID
 
 KIND = "steps"
 STEPS_FILE = "steps.json"

@@ -99,11 +99,29 @@ E4E = Source(
     "AIRI-Institute/HairFastGAN/pretrained_models/encoder4editing/e4e_ffhq_encode.pt",
     f"MIT; it holds StyleGAN2 FFHQ, so {_NON_COMMERCIAL}",
 )
+DINO = Source(
+    "DINOv2 ViT-S/14",
+    "dinov2-small.safetensors",
+    "Hugging Face",
+    "facebook/dinov2-small/model.safetensors",
+    "Apache-2.0",
+    "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+)
+# Only a rebuild of the parser needs it, so it is not among the models that users are offered.
+RESNET = Source(
+    "ResNet-18",
+    "resnet18.safetensors",
+    "Hugging Face",
+    "timm/resnet18.a1_in1k/model.safetensors",
+    "Apache-2.0",
+    "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612",
+)
 
 SOURCES = {
     "mobile": MOBILE,
     "clip": CLIP,
     "mtcnn": MTCNN,
+    "dino": DINO,
     "judge": JUDGE_CLIP,
     "stylegan2": STYLEGAN2,
     "e4e": E4E,

@@ -22,7 +22,6 @@ from ppe_core.layers import (
     rows_to_groups,
 )
 from ppe_core.mappers.target import Target
-from ppe_core.networks.generators.base import THUMBNAIL_SIZE
 
 TRAINING_FACES = 16
 NEIGHBOURS = 4
@@ -75,7 +74,7 @@ class InstantMapper:
             :, own
         ]
         self._anchors = _standardised(target.anchor_embeddings, atlas.corpus)
-        area = target.parts.usual_area(THUMBNAIL_SIZE)
+        area = target.parts.usual_area()
         self._pixel_costs = 1.0 if area.all() else torch.where(area, INSIDE, OUTSIDE)
         spreads = atlas.axes.norm(dim=1)
         self._lengths = (spreads[50] / spreads) ** (1 - torch.tensor(POWER)[:, None])

@@ -10,7 +10,8 @@ from torch.nn import functional
 from ppe_core.errors import InputError
 from ppe_core.mappers.atlas import Atlas
 from ppe_core.parts.naming import NamedParts
-from ppe_core.parts.selection import CATEGORY_PARTS, SAME_CATEGORY
+from ppe_core.parts.selection import SAME_CATEGORY, usual_parts
+from ppe_core.prompts.colours import read_colouring
 from ppe_core.prompts.entanglement import predict
 from ppe_core.prompts.grammar import Prompt
 from ppe_core.prompts.vocabulary import Vocabulary
@@ -46,10 +47,12 @@ class Target:
 
     @cached_property
     def usual_parts(self) -> set[str]:
-        """Where the terms' categories lie on any face; empty if one of them has no such place."""
-        categories = [self.vocabulary.category_of(p, SAME_CATEGORY) for p in self.phrases]
-        known = [CATEGORY_PARTS.get(category or "", ()) for category in categories]
-        return {part for parts in known for part in parts} if all(known) else set()
+        """Where the terms lie on any face; empty if one of them has no such place."""
+        known = [
+            usual_parts(term.phrase, self.vocabulary.category_of(phrase, SAME_CATEGORY))
+            for term, phrase in zip(self.prompt, self.phrases, strict=True)
+        ]
+        return set().union(*known) if all(known) else set()
 
     @cached_property
     def terms(self) -> list["Target"]:
@@ -64,6 +67,7 @@ class Target:
         nearness = (texts @ attributes.T).amax(dim=1)
         spread = (self.atlas().corpus @ texts.T).std(dim=0)
         related = (nearness >= NEAR) | ((nearness >= LESS_NEAR) & (spread >= MUCH_SPREAD))
+        related |= torch.tensor([bool(read_colouring(term.phrase)) for term in self.prompt])
         if not related.any():
             raise InputError(
                 f"CLIP relates “{self.prompt[0].phrase[:60]}” to nothing that these faces "

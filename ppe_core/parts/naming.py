@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ppe_core.parts.labels import NAMES, among, usual_layout
+from ppe_core.parts.zones import NAMES, among, usual_layout
 
 # "Bangs" and "a ponytail" are this near to a part; "a smile" and "older" are near none.
 NAMED = 0.27
@@ -70,9 +70,9 @@ class NamedParts:
         """The named parts and those that touch them; all parts, for a term that names none."""
         return self.named | (_TOUCHES @ self.named.float() > 0) | ~self.named.any(dim=0)
 
-    def usual_area(self, size: int) -> Tensor:
-        """(size, size) booleans: where the allowed parts lie on most faces, or may grow."""
+    def usual_area(self) -> Tensor:
+        """(32, 32) booleans: where the allowed parts lie on most faces, or may grow."""
         allowed = self.allowed.any(dim=1)
         if allowed[NAMES.index("hair")]:
             allowed |= among("background", "clothes", "ears")
-        return allowed[usual_layout(size)]
+        return allowed[usual_layout()]

@@ -7,21 +7,18 @@ from torch import Tensor
 from torch.nn import functional
 
 from ppe_core.networks.generators.base import resize
-from ppe_core.parts.labels import GRID, HEAD, NAMES
+from ppe_core.parts.zones import GRID, HEAD, NAMES
 
 # The region follows a change this strong, against its own strongest, a few cells past its parts.
 STRONG, MIN_STRONG = 0.35, 0.25
 GROWTH_CELLS = 4
-# Hair is followed further where it lies over something else, or its ends would keep their colour.
-GROWTH_OVER_HAIR = 14
-SKIN_BY_HAIR = ("forehead", "cheeks", "ears")
-UNDER_HAIR = ("forehead", "ears", "neck", "clothes")
+SURROUNDINGS = ("background", "clothes", "hair")
 # A thing added too tightly is just smaller. One removed too tightly leaves scraps.
 REMOVAL_MARGIN = 4
 
 
 def region_of(
-    parts: Sequence[str], before: Tensor, after: Tensor, labels: Tensor, removal: bool
+    parts: tuple[str, ...], before: Tensor, after: Tensor, labels: Tensor, removal: bool
 ) -> Tensor:
     """(64, 64) from 0 to 1. The pictures are (1, 3, 256, 256), and their labels (2, 64, 64)."""
     region = covered(parts, labels)[None]
@@ -32,20 +29,16 @@ def region_of(
         return blurred(covered(parts, labels[:1])[None])[0]
     change = resize((after - before).abs().amax(dim=1, keepdim=True), GRID)[0]
     strong = change >= max(MIN_STRONG, STRONG * float(change[region > 0].quantile(0.9)))
-    # The hair's label spills onto the skin. Its rim is left out, and grows back where it changes.
-    skin = covered([part for part in SKIN_BY_HAIR if part not in parts], labels, both=True)[None]
-    if "hair" in parts:
-        region = region * (1 - widened(skin, 2))
-    for cell in range(GROWTH_OVER_HAIR if "hair" in parts else GROWTH_CELLS):
-        if cell == GROWTH_CELLS:
-            strong &= covered(UNDER_HAIR, labels) > 0
-        region = torch.where(strong, widened(region), region)
+    # A change may leave its parts only for skin, unless it hangs from the ears.
+    free = 1 - covered([] if "ears" in parts else SURROUNDINGS, labels, both=True)[None]
+    if parts != ("hair",):
+        for _ in range(GROWTH_CELLS):
+            region = torch.maximum(region, widened(region) * strong * free)
+    # A margin hides a join across skin. On the background it would be a halo.
+    margin = widened(region) * free
     if removal:
-        return blurred(widened(region, REMOVAL_MARGIN))[0]
-    # A margin hides a join across skin. Round the hair or on the background it would be a halo.
-    margin = widened(covered([part for part in parts if part != "hair"], labels)[None])
-    background = (labels == NAMES.index("background")).all(dim=0)
-    return blurred(torch.maximum(region, margin * ~background))[0]
+        margin = widened(region, REMOVAL_MARGIN) * torch.maximum(free, widened(strong.float()))
+    return blurred(torch.maximum(region, margin))[0]
 
 
 def widened(masks: Tensor, cells: int = 1) -> Tensor:
@@ -55,7 +48,7 @@ def widened(masks: Tensor, cells: int = 1) -> Tensor:
 def covered(parts: Sequence[str], labels: Tensor, both: bool = False) -> Tensor:
     """Where the parts are before the edit or after it: bangs need the place they grow into."""
     indices = torch.tensor([NAMES.index(name) for name in parts], dtype=torch.long)
-    inside = torch.isin(labels, indices)
+    inside = torch.isin(labels.long(), indices)
     return (inside.all(dim=0) if both else inside.any(dim=0)).float()
 
 

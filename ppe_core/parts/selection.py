@@ -1,7 +1,7 @@
 """Finds the parts of a face that a change belongs to.
 
-Most categories of attribute have their parts. For any other prompt, each part's change is tried
-alone, and left out of the whole, and CLIP says what it is worth on this face.
+Most prompts name a part, or are of a category that has one. For any other, each part's change is
+tried alone, and left out of the whole, and CLIP says what it is worth on this face.
 """
 
 from collections.abc import Iterable
@@ -12,9 +12,9 @@ from torch import Tensor
 
 from ppe_core.networks.clip import Clip
 from ppe_core.networks.generators.base import resize
-from ppe_core.parts.labels import HEAD, NAMES, among
 from ppe_core.parts.naming import NamedParts
 from ppe_core.parts.outline import blurred, covered
+from ppe_core.parts.zones import HEAD, NAMES, among
 
 # A phrase this similar to an attribute is surely of its category.
 SAME_CATEGORY = 0.6
@@ -31,6 +31,17 @@ CATEGORY_PARTS = {
     "expression": ("cheeks", "mouth", "jaw"),
     "jewellery": ("ears",),
 }
+WORD_PARTS = {
+    **{
+        name: (name,) for name in ("hair", "forehead", "eyebrows", "eyes", "nose", "ears", "cheeks")
+    },
+    **dict.fromkeys(("brow", "brows", "eyebrow"), ("eyebrows",)),
+    **dict.fromkeys(("lip", "lips", "lipstick"), ("mouth",)),
+    **dict.fromkeys(("jaw", "jawline", "chin"), ("jaw",)),
+    "eye": ("eyes",),
+    "mouth": ("mouth", "jaw"),
+    "neck": ("neck",),
+}
 
 # A part is kept if it has this share of what all parts are worth.
 MIN_SHARE = 0.14
@@ -45,6 +56,12 @@ MOVED_SHARE = 0.15
 _HEAD = among(*HEAD)[:, None]
 _IDENTIFYING = among("eyes", "nose")[:, None]
 _TOP, _BOTTOM = among("hair", "forehead"), among("cheeks", "mouth", "jaw", "neck")
+
+
+def usual_parts(phrase: str, category: str | None) -> set[str]:
+    """Those of its category, as "facial hair" is not hair, or else those that it names."""
+    by_word = (part for word in phrase.split() for part in WORD_PARTS.get(word, ()))
+    return set(CATEGORY_PARTS.get(category or "", by_word))
 
 
 @torch.no_grad()

@@ -13,7 +13,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from ppe_core.networks.generators.base import from_pixels, resize, to_pixels
-from ppe_core.photos.frames import as_tensor, pixel_centres, sample
+from ppe_core.parts.mattes import Box
+from ppe_core.photos.frames import Frame, as_tensor, pixel_centres, sample
 from ppe_core.photos.photo import Photo
 
 # Likeness of local shapes, as in SSIM. Below the first, all detail is dropped.
@@ -25,8 +26,6 @@ RECOLOURED = 0.35
 FADE = 0.1
 BAND_PIXELS = 1 << 19
 
-Box = tuple[int, int, int, int]
-
 
 @dataclass(frozen=True)
 class Patch:
@@ -34,40 +33,62 @@ class Patch:
 
     corner: tuple[int, int]
     image: Image.Image
+    mask: Image.Image
+    """White where it replaces what is under it."""
+
+    @property
+    def box(self) -> Box:
+        left, top = self.corner
+        return left, top, left + self.image.width, top + self.image.height
 
     @property
     def nbytes(self) -> int:
-        return 4 * self.image.width * self.image.height
+        return 5 * self.image.width * self.image.height
+
+
+NO_PATCH = Patch((0, 0), Image.new("RGB", (1, 1)), Image.new("1", (1, 1)))
 
 
 def apply_patches(image: Image.Image, patches: Iterable[Patch]) -> Image.Image:
     """A copy."""
     result = image.copy()
     for patch in patches:
-        result.paste(patch.image, patch.corner)
+        result.paste(patch.image, patch.corner, patch.mask)
     return result
 
 
 def paste(photo: Photo, before: Tensor, after: Tensor, region: Tensor) -> Patch:
     """`before` and `after` are uint8 (size, size, 3), and the same where `region` is 0."""
     if torch.equal(before, after):
-        return Patch((0, 0), photo.image.crop((0, 0, 1, 1)))
+        return NO_PATCH
     left, top, _, _ = bounds = _bounds(photo, region)
     layers, result = _layers(photo, before, after, region), photo.image.crop(bounds)
-    for box, shares, within in _bands(photo, region):
+    mask = Image.new("1", result.size)
+    for box, shares, within in _bands(photo.frame, bounds, region):
         sampled = sample(layers, shares, "bilinear")
         old = as_tensor(photo.image.crop(box))
         change = (sampled[:, :3] - sampled[:, 3:] * old) * within
         result.paste(Image.fromarray(to_pixels(old + change)[0].numpy()), (0, box[1] - top))
-    return Patch((left, top), result)
+        mask.paste(Image.fromarray(within.numpy()), (0, box[1] - top))
+    return Patch((left, top), result, mask)
 
 
-def photo_mask(photo: Photo, region: Tensor) -> Image.Image:
-    """White where `paste` may change the photo."""
-    mask = Image.new("1", photo.image.size)
-    for box, _, within in _bands(photo, region):
-        mask.paste(Image.fromarray(within.numpy()), box)
+def changed_mask(size: tuple[int, int], patches: Iterable[Patch]) -> Image.Image:
+    """White where the patches may change a picture."""
+    mask = Image.new("1", size)
+    for patch in patches:
+        mask.paste(255, patch.box, patch.mask)
     return mask
+
+
+def region_weights(frame: Frame, box: Box, region: Tensor) -> Image.Image:
+    """A (64, 64) region as grey levels over a box. Past the frame, its outermost cells go on."""
+    weights = Image.new("L", (box[2] - box[0], box[3] - box[1]))
+    for strip, shares, _ in _bands(frame, box, region):
+        inside, picture = shares.clamp(0, 1), region[None, None]
+        levels = sample(picture, inside, "bilinear") * (sample(picture, inside, "nearest") > 0)
+        weights.paste(Image.fromarray((255 * levels[0, 0]).byte().numpy()), (0, strip[1] - box[1]))
+    return weights
 
 
 def _bounds(photo: Photo, region: Tensor) -> Box:
@@ -80,14 +101,14 @@ def _bounds(photo: Photo, region: Tensor) -> Box:
     return left, top, right, bottom
 
 
-def _bands(photo: Photo, region: Tensor) -> Iterator[tuple[Box, Tensor, Tensor]]:
-    """Strips of the photo that hold the region: a box, its places in the frame, and which count."""
-    left, top, right, bottom = _bounds(photo, region)
+def _bands(frame: Frame, box: Box, region: Tensor) -> Iterator[tuple[Box, Tensor, Tensor]]:
+    """Strips of the box: each one's own, its places in the frame, and which are in the region."""
+    left, top, right, bottom = box
     height = BAND_PIXELS // max(right - left, 1) + 1
     for start in range(top, bottom if right > left else top, height):
         end = min(start + height, bottom)
         places = pixel_centres(right - left, end - start) + complex(left, start)
-        shares = torch.view_as_real(photo.frame.from_photo(places))
+        shares = torch.view_as_real(frame.from_photo(places))
         within = sample(region[None, None], shares, "nearest")[0, 0] > 0
         x, y = shares.unbind(dim=-1)
         yield (left, start, right, end), shares, within & (x >= 0) & (x <= 1) & (y >= 0) & (y <= 1)

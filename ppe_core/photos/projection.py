@@ -10,7 +10,7 @@ from torch.nn import functional
 from ppe_core.layers import ROWS, WIDTH
 from ppe_core.networks.generators.base import PREVIEW_SIZE, Generator, resize
 from ppe_core.networks.generators.spaces import MAX_ROW_SCATTER, row_scatter
-from ppe_core.parts.labels import ellipses
+from ppe_core.photos.frames import pixel_centres
 from ppe_core.photos.lbfgs import Lbfgs
 from ppe_core.photos.mtcnn import Mtcnn
 from ppe_core.progress import Progress
@@ -29,7 +29,7 @@ MOVE_COST = 0.012
 FACE_WEIGHT, FACE_FEATURE_WEIGHT = 0.7, 20.0
 # Past this scatter a latent edits badly, and soon would be taken for one of e4e's.
 SCATTER, SCATTER_COST = 1.3, 0.05
-_FACE = (0.5, 0.6, 0.27, 0.3)
+_FACE_CENTRE, _FACE_HALF_WIDTH, _FACE_HALF_HEIGHT = 0.5 + 0.6j, 0.27, 0.3
 
 
 def project(
@@ -77,7 +77,9 @@ def _image_loss(detector: Mtcnn, picture: Tensor, inside: Tensor) -> Callable[[T
         small = resize(images, FEATURE_SIZE).contiguous(memory_format=torch.channels_last)
         return [functional.normalize(level, eps=1.0) for level in detector.features("onet", small)]
 
-    face = ellipses([_FACE], PREVIEW_SIZE).float()[None, None]
+    offsets = pixel_centres(PREVIEW_SIZE, PREVIEW_SIZE) / PREVIEW_SIZE - _FACE_CENTRE
+    radii = (offsets.real / _FACE_HALF_WIDTH) ** 2 + (offsets.imag / _FACE_HALF_HEIGHT) ** 2
+    face = (radii <= 1).float()[None, None]
     wanted = features(picture)
     weights = [resize(1 + FACE_FEATURE_WEIGHT * face, level.shape[-1]) for level in wanted]
     weights = [weight / weight.mean() for weight in weights]

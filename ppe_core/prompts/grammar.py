@@ -69,7 +69,9 @@ def parse_prompt(text: str) -> Prompt:
     check_prompt_length(text)
     text = " ".join(text.split())
     text = unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'")
-    text = re.sub(r"[^\w\s,;.!+&'-]|_|(?<!\w)['-]|['-](?!\w)", " ", text)
+    text = re.sub(
+        r"[^\w\s,;.!+&#'-]|#(?!(?:[0-9a-f]{3}){1,2}\b)|_|(?<!\w)['-]|['-](?!\w)", " ", text
+    )
     if not (terms := tuple(sorted(set(_terms(text))))):
         raise InputError("The prompt is empty or names no change. Try 'with bangs' or 'a smile'.")
     return terms

@@ -1,0 +1,1 @@
+"""Labels generated faces with several teachers, and trains the face parser on them."""

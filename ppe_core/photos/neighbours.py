@@ -1,0 +1,77 @@
+"""Tells one person's pixels from their neighbours'."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy import ndimage
+from skimage.segmentation import watershed
+from torch import Tensor
+from torch.nn import functional
+
+from ppe_core.parts.classes import OUTER_PARTS
+
+SIZE = 192
+FACE_CENTRE = 0.5 + 0.55j
+# Distances from it, in the frame's sides. Within the first is this face, skin within the second is
+# this person's if it is joined to the face, and another face's middle lies beyond the third.
+SURELY_OWN, OWN_SKIN, OTHER_FACE = 0.2, 0.36, 0.48
+# In the frame's sides too: skin that is narrower than this is no face.
+NARROWEST_FACE = 0.1
+_FACE = [OUTER_PARTS.index(part) for part in ("skin", "facial hair", "glasses")]
+_HEADWEAR = [OUTER_PARTS.index(part) for part in ("hair", "hat")]
+_EARS, _NECK = OUTER_PARTS.index("ears"), OUTER_PARTS.index("neck")
+_OWN, _OTHER = 1, 2
+
+
+def own_share(probabilities: Tensor, shares: Tensor, other_faces: Tensor | None = None) -> Tensor:
+    """(h, w): 1 on the person whose frame it is, and 0 on others.
+
+    `probabilities` is (len(OUTER_PARTS), h, w), `shares` each pixel's complex place in the frame,
+    and `other_faces` (h, w) is 1 on those known already. Each face floods the head that it is
+    joined to, and then the body. Two floods meet half-way.
+    """
+    height, width = shares.shape
+    shape = [max(2, round(side * SIZE / max(height, width))) for side in (height, width)]
+
+    def small(maps: Tensor) -> NDArray[np.float32]:
+        return functional.interpolate(maps[None], shape, mode="bilinear")[0].numpy()
+
+    parts, (distance,) = small(probabilities), small((shares - FACE_CENTRE).abs()[None])
+    pixel = float((shares[0, 1] - shares[0, 0]).abs()) * width / shape[1]
+    face, headwear = parts[_FACE].sum(axis=0), parts[_HEADWEAR].sum(axis=0)
+    owners = _face_owners(face > 0.5, distance, pixel)
+    if other_faces is not None:
+        owners[(small(other_faces[None])[0] > 0.5) & (owners == 0)] = _OTHER
+
+    # The neck joins hair that shows behind it, but arms are taken for necks too.
+    head = face + headwear + parts[_EARS] + parts[_NECK] * (distance < OTHER_FACE) > 0.3
+    owners = watershed(np.zeros(shape), owners, mask=head | (owners > 0))
+    owners[
+        (owners == 0) & (headwear > 0.15) & ~ndimage.binary_dilation(owners > 0, iterations=3)
+    ] = _OTHER
+    person = parts[0] < 0.7
+    owners = watershed(np.zeros(shape), owners, mask=person | (owners > 0))
+    owners[person & (owners == 0)] = _OTHER
+    # The faint fringe round a person goes with whoever is nearest.
+    nearest = ndimage.distance_transform_edt(
+        owners == 0, return_distances=False, return_indices=True
+    )
+    own = torch.from_numpy(owners[tuple(nearest)] == _OWN).float()
+    return functional.interpolate(own[None, None], (height, width), mode="bilinear")[0, 0]
+
+
+def _face_owners(
+    face: NDArray[np.bool_], distance: NDArray[np.float32], pixel: float
+) -> NDArray[np.int_]:
+    owners = np.where(distance < SURELY_OWN, _OWN, 0)
+    # Eroded, so that two faces which touch come apart.
+    depth = ndimage.distance_transform_edt(face) * pixel
+    cores, count = ndimage.label(depth > NARROWEST_FACE / 2)
+    for core in (cores == index + 1 for index in range(count)):
+        if distance[core].min() < SURELY_OWN:
+            owners[core & (distance < OWN_SKIN)] = _OWN
+            # Cheek to cheek, they stay joined.
+            owners[core & (distance > 1.3 * OTHER_FACE) & (depth > NARROWEST_FACE)] = _OTHER
+        elif distance[core].mean() > OTHER_FACE:
+            owners[core] = _OTHER
+    return owners

@@ -1,0 +1,184 @@
+"""Reads a phrase as a colour for one part, such as "ash blond hair" or "#8b0000 lips"."""
+
+import colorsys
+import re
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from PIL import ImageColor
+from skimage import color
+
+Lab = tuple[float, float, float]
+
+PART_WORDS = {
+    "hair": "hair haired",
+    "facial hair": "beard moustache mustache goatee stubble",
+    "brows": "brow brows eyebrow eyebrows",
+    "lips": "lip lips lipstick",
+    "irises": "eye eyes eyed iris irises",
+}
+# What words mean for hair, eyes and lips, where a paint chart would be wrong or silent.
+_HAIR = {
+    "black": "#191616",
+    "jet black": "#131214",
+    "raven": "#141318",
+    "blue black": "#0e1220",
+    "espresso": "#2c1c15",
+    "brown": "#4b3223",
+    "brunette": "#402b1f",
+    "chocolate": "#45281a",
+    "chestnut": "#62341f",
+    "mahogany": "#52211a",
+    "auburn": "#632b19",
+    "red": "#7a311a",
+    "ginger": "#ad5a24",
+    "copper": "#a24e22",
+    "caramel": "#996636",
+    "blond": "#aa855c",
+    "golden": "#c59d58",
+    "honey": "#b88c4e",
+    "strawberry": "#c28a5c",
+    "sandy": "#b09670",
+    "dirty blond": "#937a57",
+    "ash blond": "#a89b86",
+    "ash brown": "#5b4e44",
+    "platinum": "#bfae97",
+    "bleached": "#c9b68c",
+    "grey": "#837e7a",
+    "silver": "#9d9c9d",
+    "white": "#c5c0ba",
+    "rose gold": "#c9928a",
+}
+_EYES = {
+    "blue": "#465e75",
+    "green": "#4c5c3e",
+    "grey": "#5e6467",
+    "hazel": "#57492b",
+    "amber": "#7d5521",
+    "brown": "#4a2c1a",
+    "black": "#1b1412",
+}
+_LIPS = {"red": "#ab1626", "pink": "#cb5f78", "nude": "#b57a6b", "coral": "#d65a4c"}
+_NATURAL = {"hair": _HAIR, "facial hair": _HAIR, "brows": _HAIR, "irises": _EYES, "lips": _LIPS}
+# The most saturation that a named paint has on each part, and the most value at no saturation and
+# at full saturation. A hex code is taken as it is.
+_LIMITS = {"irises": (0.42, 0.5, 0.36), "lips": (0.85, 0.9, 0.7)}
+_DYE_LIMITS = (0.66, 0.84, 0.36)
+# Lips show through a lipstick.
+LIP_SHARE, _BARE_LIPS = 0.25, np.array([150, 62, 58])
+
+# A change of lightness, and a factor on chroma.
+_SHADES = {
+    **dict.fromkeys(("dark", "deep", "darker"), (-13, 0.9)),
+    **dict.fromkeys(("light", "lighter"), (12, 0.95)),
+    **dict.fromkeys(("pale", "pastel", "icy", "ice", "baby"), (16, 0.6)),
+    **dict.fromkeys(("bright", "vivid", "neon", "electric", "fiery", "rich"), (4, 1.3)),
+    **dict.fromkeys(("ash", "ashy", "dusty", "muted", "soft"), (2, 0.6)),
+    **dict.fromkeys(("natural", "medium", "warm", "cool", "matte", "glossy", "pure"), (0, 1.0)),
+}
+_RELATIVE = {"lighter": 1, "lighten": 1, "light": 1, "darker": -1, "darken": -1, "dark": -1}
+_SPELLINGS = {"blonde": "blond", "gray": "grey", "redhead": "red hair", "gold": "golden"}
+_PERSONS = ("blond", "brunette", "ginger")
+_FILLERS = (
+    "a an the his her their my of to in into is be go dye dyed change paint tint tinted colour "
+    "color coloured colored shade gloss facial much bit little slightly"
+)
+_BASIC = "red orange yellow green teal blue purple pink brown black grey white"
+HEX = r"#(?:[0-9a-f]{6}|[0-9a-f]{3})\b"
+
+
+@dataclass(frozen=True)
+class Colouring:
+    part: str
+    """A key of `PART_WORDS`."""
+    colour: Lab | None
+    lighter: int = 0
+    """With no colour: 1 for lighter, and -1 for darker."""
+
+
+def read_colouring(phrase: str) -> Colouring | None:
+    """None unless the phrase names one part, a colour, and nothing else."""
+    part, words = split_part(phrase)
+    if part is None and words and words[-1] in _PERSONS:
+        part = "hair"
+    if part is None or not words:
+        return None
+    if len(words) == 1 and words[0] in _RELATIVE:
+        return Colouring(part, None, _RELATIVE[words[0]])
+    colour = _read_colour(words, part)
+    return Colouring(part, colour) if colour else None
+
+
+def split_part(phrase: str) -> tuple[str | None, list[str]]:
+    """The one part that the phrase names, and its other words that say anything."""
+    words = " ".join(_SPELLINGS.get(w, w) for w in re.split("[ -]", phrase)).split()
+    parts = {part for part, names in PART_WORDS.items() if set(words) & set(names.split())}
+    if len(parts) != 1:
+        return None, [] if parts else [word for word in words if word not in _FILLERS.split()]
+    (part,) = parts
+    rest = [word for word in words if word not in f"{_FILLERS} {PART_WORDS[part]}".split()]
+    return "facial hair" if "facial" in words else part, rest
+
+
+def without_colour(phrase: str) -> str:
+    """The words for the part alone."""
+    others = split_part(phrase)[1]
+    return " ".join(w for w in re.split("[ -]", phrase) if _SPELLINGS.get(w, w) not in others)
+
+
+def in_words(phrase: str) -> str:
+    """With the nearest name in place of a hex code, which CLIP cannot read."""
+
+    def nearest(code: re.Match[str]) -> str:
+        part, _ = split_part(phrase)
+        names = {name: _paints()[name] for name in _BASIC.split()} | _NATURAL.get(part or "", {})
+        distances = color.deltaE_ciede2000(
+            np.array([_lab(code[0])] * len(names)), np.array(list(map(_lab, names.values())))
+        )
+        return list(names)[distances.argmin()]
+
+    return re.sub(HEX, nearest, phrase)
+
+
+def _read_colour(words: list[str], part: str) -> Lab | None:
+    name = " ".join(words)
+    if re.fullmatch(HEX, name):
+        return _lab(name)
+    if name in _NATURAL[part]:
+        return _lab(_NATURAL[part][name])
+    if words[0] in _SHADES and len(words) > 1 and (base := _read_colour(words[1:], part)):
+        lighter, chroma = _SHADES[words[0]]
+        return min(max(base[0] + lighter, 5), 88), chroma * base[1], chroma * base[2]
+    # In "honey blond" the first word says which; in "golden brown" each does by half.
+    if len(words) == 2 and words[1] == "blond" and words[0] in _NATURAL[part]:
+        return _read_colour(words[:1], part)
+    if paint := _paints().get(name := name.replace("golden", "gold")):
+        hue, saturation, value = colorsys.rgb_to_hsv(*np.array(ImageColor.getrgb(paint)) / 255)
+        most, pale, vivid = _LIMITS.get(part, _DYE_LIMITS)
+        value = min(value, pale + (vivid - pale) * saturation)
+        rgb = colorsys.hsv_to_rgb(hue, min(saturation, most), max(value, 0.08))
+        levels = 255 * np.array(rgb) + (part == "lips") * LIP_SHARE * (
+            _BARE_LIPS - 255 * np.array(rgb)
+        )
+        return _lab(f"#{bytes(levels.round().astype(np.uint8)).hex()}")
+    if len(words) == 2:
+        first, second = (_read_colour([word.removesuffix("ish")], part) for word in words)
+        if first and second:
+            lightness, a, b = np.add(first, second) / 2
+            return lightness, a, b
+    return None
+
+
+@cache
+def _paints() -> dict[str, str]:
+    """The xkcd survey's names, which are what people mean, and then those of CSS."""
+    from matplotlib import colors
+
+    survey = {name.removeprefix("xkcd:"): code for name, code in colors.XKCD_COLORS.items()}
+    return {name: str(code) for name, code in (colors.CSS4_COLORS | survey).items()}
+
+
+def _lab(code: str) -> Lab:
+    lightness, a, b = color.rgb2lab(np.array(ImageColor.getrgb(code)) / 255).tolist()
+    return lightness, a, b
