@@ -36,7 +36,7 @@ SETS = {
             "bangs and red lipstick < long hair",
         },
     ),
-    "0.3.0": PromptSet(
+    "development-2": PromptSet(
         30_000,
         {
             "colour": "copper hair < hair; dye the hair purple < hair; #5a3825 hair < fair hair; "
@@ -63,6 +63,40 @@ SETS = {
             "several": "glasses and a smile < serious; ginger hair and a beard < shaven; "
             "blue hair, red lipstick < long hair; sunglasses and a moustache < shaven; "
             "a fringe, glasses and pink lipstick < long hair; grey hair and wrinkles < young",
+        },
+    ),
+    "0.3.0": PromptSet(
+        50_000,
+        {
+            "colour": "make her hair dark red < long hair; golden blond hair < dark hair; "
+            "dark brown hair < fair hair; turn the hair white < dark hair; teal hair < hair; "
+            "dye it bright orange < hair; caramel brown hair < hair; "
+            "hair colour #d4a76a < dark hair; #1f3a93 hair < fair hair; "
+            "make the hair a bit darker < fair hair; cherry red lips; "
+            "put on nude lipstick < long hair; dark purple lipstick; lips in #e0566b; "
+            "light blue eyes < no glasses; make the eyes dark brown < fair hair; "
+            "emerald green eyes < no glasses; make his beard white < beard; "
+            "dye the beard dark brown < beard; brown eyebrows < fair hair",
+            "hairstyle": "give her a short bob < long hair; long straight hair < hair; "
+            "make the hair curly < hair; make him bald < shaven; add bangs < long hair; "
+            "get rid of the fringe < bangs",
+            "facial hair": "give him a short beard < shaven; add a mustache < shaven; "
+            "five o'clock shadow < shaven; a big bushy beard < shaven; goatee beard < shaven; "
+            "remove his facial hair < beard",
+            "things worn": "add reading glasses < no glasses; "
+            "black rectangular glasses < no glasses; aviator sunglasses < no glasses; "
+            "wearing a baseball cap; give her hoop earrings < long hair; without glasses < glasses",
+            "expression": "smile a little < serious; a wide grin with teeth < serious; "
+            "remove the smile < smiling; look shocked; make them look unhappy; "
+            "close the eyes < no glasses",
+            "pose and shape": "face slightly to the right; tilt the chin up; slimmer face; "
+            "make the nose a bit shorter; bigger eyes < no glasses; a stronger jawline",
+            "age and makeup": "make them look 70 < young; 15 years younger < old; "
+            "a bit older < young; add winged eyeliner < long hair; "
+            "some pink blush on the cheeks < long hair; take her makeup off < makeup",
+            "several": "blonde hair and blue eyes < dark hair; bald with a goatee < shaven; "
+            "older with glasses < young; remove the glasses and add a smile < glasses; "
+            "curly red hair and earrings < long hair; black hair, stubble and sunglasses < shaven",
         },
     ),
 }
