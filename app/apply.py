@@ -4,13 +4,13 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from app.face_argument import FaceArgument, face_at, parse_face
 from app.terminal import overall
-from ppe_core import DownloadError, Editor, Face, InputError
+from ppe_core import DownloadError, Editor, Face, InputError, Step
 from ppe_core.cache import digest
 from ppe_core.editing.saving import REPORT_FILE, SOURCE_FILE, result_files, write_result
 from ppe_core.editing.steps import Steps
@@ -33,6 +33,7 @@ class Job:
     identify: Callable[[], str]
     """The same text for the same input, found without the costly work."""
     open: Callable[[Progress], Face]
+    steps: Sequence[Step]
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Batch:
     def run(self, places: Sequence[str]) -> Counter[str]:
         """How many faces were "saved", "done before" and "skipped"."""
         # Steps that no face can take are refused once, before the long work.
-        self.editor.apply(self.editor.sample(0), self.steps)
+        self.editor.apply(self.editor.sample(0), [replace(s, person=None) for s in self.steps])
         outcomes: Counter[str] = Counter()
         jobs: list[Job] = []
         for argument in dict.fromkeys(a for place in places for a in self._arguments(place)):
@@ -89,30 +90,37 @@ class Batch:
         editor, path, number = self.editor, argument.path, argument.number
         if path is None:
             name = f"seed {number}"
-            return [Job(name, name, lambda: name, lambda _: argument.open(editor))]
+            return [Job(name, name, lambda: name, lambda _: argument.open(editor), self.steps)]
         if argument.is_photo:
-            return [Job(path.stem, str(path), partial(_hash, path), partial(editor.invert, path))]
+            name, steps = (
+                path.stem + str(argument).removeprefix(str(path)),
+                argument.aimed(self.steps),
+            )
+            opener = partial(argument.open, editor)
+            return [Job(name, str(argument), partial(_hash, path, number), opener, steps)]
+        argument.check()
         faces = editor.read_faces(str(path))
 
         def job(index: int) -> Job:
             return Job(
                 f"{path.stem}-{index}",
                 f"{path}:{index}",
-                lambda: digest(face_at(faces, index).latent),
+                lambda: _digest(face_at(faces, index)),
                 lambda _: face_at(faces, index),
+                self.steps,
             )
 
         return [job(index) for index in (range(len(faces)) if number is None else [number])]
 
     def _apply(self, job: Job, folder: Path, progress: Progress) -> str:
-        steps = steps_files(self.steps, self.editor.models.provenance)[STEPS_FILE]
+        steps = steps_files(job.steps, self.editor.models.provenance)[STEPS_FILE]
         inputs = {"face": job.identify(), "steps": hashlib.sha256(steps).hexdigest()}
         source = store.json_file("source", inputs | {"animation": self.animate})
         record = folder / SOURCE_FILE
         if (folder / REPORT_FILE).is_file() and record.is_file() and record.read_bytes() == source:
             return "done before"
         require_writable([folder / REPORT_FILE], self.force)
-        edit = self.editor.apply(job.open(progress), self.steps)
+        edit = self.editor.apply(job.open(progress), job.steps)
         cautions = [f"{job.label}, “{e.prompt}”: {e.caution}" for e in edit.history if e.caution]
         write_result(folder, {SOURCE_FILE: source} | result_files(edit, self.animate), self.force)
         for caution in cautions:
@@ -124,8 +132,12 @@ def _is_result(folder: Path) -> bool:
     return (folder / SOURCE_FILE).is_file()
 
 
-def _hash(photo: Path) -> str:
-    return hashlib.sha256(photo_bytes(photo)).hexdigest()
+def _hash(photo: Path, person: int | None) -> str:
+    return f"{hashlib.sha256(photo_bytes(photo)).hexdigest()}:{person}"
+
+
+def _digest(face: Face) -> str:
+    return digest(face.latent, *([face.detail.offset] if face.detail else []))
 
 
 def _distinct(jobs: Sequence[Job]) -> Iterator[str]:

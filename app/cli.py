@@ -74,7 +74,7 @@ def serve(
 
 @cli.command()
 def edit(
-    face: Annotated[str, typer.Argument(help="A photo, a seed, or latents as FILE[:INDEX].")],
+    face: Annotated[str, typer.Argument(help="A seed, PHOTO[:PERSON|:all] or LATENTS[:INDEX].")],
     prompts: Prompts,
     out: Annotated[Path, typer.Option(help="The folder to write to.")],
     factor: Factor = 3.0,
@@ -103,9 +103,8 @@ def edit(
         if source:
             from ppe_core.editing.reference import with_colours_of
 
-            parts = editor.parts(
-                source.path if source.path and source.is_photo else source.open(editor)
-            )
+            path = source.path if source.is_photo else None
+            parts = editor.parts(path, source.number) if path else editor.parts(source.open(editor))
             prompts = with_colours_of(parts, prompts)
         # Bad steps are refused before a photo's long inversion.
         for prompt in prompts:
@@ -114,7 +113,7 @@ def edit(
         steps = [
             editor.step(p, factor, layers, mapper, region, photo=opened.photo) for p in prompts
         ]
-        result = editor.apply(opened, steps)
+        result = editor.apply(opened, argument.aimed(steps))
         cautions = [step.caution for step in result.history]
         result.save(out, force, animate)
     for step, caution in zip(result.history, cautions, strict=True):
@@ -151,27 +150,25 @@ def apply(
 
 @cli.command()
 def invert(
-    photos: Annotated[list[Path], typer.Argument(help="Photos, or folders of them.")],
+    photos: Annotated[list[str], typer.Argument(help="PHOTO[:PERSON|:all], or folders.")],
     out: Annotated[Path, typer.Option(help="The latent file to write, such as faces.npz.")],
     generator: Generator = "mobile",
     device: Device = None,
     force: Force = False,
 ) -> None:
     """Turn photos into one latent file. Run it again to resume after a stop."""
-    from ppe_core.photos.reading import check_photo, find_photos
+    from app.face_argument import photo_arguments
 
-    found = find_photos(photos)
-    if len(found) == 1:
-        check_photo(found[0])
+    found = photo_arguments(photos)
 
     from app.invert import invert_all
 
     require_writable([out], force)
     with progress_bars() as progress:
         editor = _load(generator, device, "none", progress)
-        done = invert_all(editor, found, out, force, progress, messages.print)
+        done, skipped = invert_all(editor, found, out, force, progress, messages.print)
     output.print("\n".join(f"{out}:{index}  {path}" for index, path in enumerate(done)))
-    output.print(f"Saved {len(done)} of {len(found)} faces as {out}")
+    output.print(f"Saved {len(done)} of {len(done) + skipped} faces as {out}")
 
 
 @cli.command()
@@ -289,7 +286,7 @@ def weights(
 
 @cli.command()
 def rebuild(
-    name: Annotated[str, typer.Argument(help="hierarchy, preview, encoder or parser.")],
+    name: Annotated[str, typer.Argument(help="A shipped file, such as parser.")],
     out: Annotated[Path, typer.Option(help="The file to write.")],
     device: Device = None,
     force: Force = False,

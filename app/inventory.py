@@ -7,12 +7,15 @@ from pathlib import Path
 from torch import nn
 
 from ppe_core import Editor, InputError
+from ppe_core.attributes import directions
 from ppe_core.builders.atlas import FACES
 from ppe_core.builders.dataset import resumable_dataset
+from ppe_core.builders.directions import fit_directions
 from ppe_core.builders.encoder import fit_encoder
 from ppe_core.builders.hierarchy import build_hierarchy
 from ppe_core.builders.parser.build import build_parser
 from ppe_core.builders.preview import fit_preview
+from ppe_core.builders.prototypes import fit_prototypes
 from ppe_core.files import store
 from ppe_core.files.download import obtain
 from ppe_core.files.folders import SHIPPED, data_folder, weights_folder
@@ -22,7 +25,7 @@ from ppe_core.files.stylegan2_checkpoint import read_stylegan2
 from ppe_core.mappers.trained import find_mappers
 from ppe_core.networks.generators.loading import load_mobile
 from ppe_core.networks.identity.arcface import read_arcface
-from ppe_core.parts import parser
+from ppe_core.parts import parser, prototypes
 from ppe_core.photos import encoder
 from ppe_core.photos.e4e import read_e4e
 from ppe_core.progress import Progress
@@ -79,6 +82,18 @@ def _encoder(device: str | None, progress: Progress) -> bytes:
         return _halved(encoder.KIND, fit_encoder(editor.generator, dataset, progress))
 
 
+def _directions(device: str | None, progress: Progress) -> bytes:
+    editor = Editor.load("mobile", device=device, identity="none", progress=progress)
+    fitted = fit_directions(editor.models, progress)
+    return store.serialise(directions.KIND, {name: t.half() for name, t in fitted.items()}, {})
+
+
+def _prototypes(device: str | None, progress: Progress) -> bytes:
+    editor = Editor.load("mobile", device=device, identity="none", progress=progress)
+    fitted = fit_prototypes(editor.models, progress)
+    return store.serialise(prototypes.KIND, {prototypes.KIND: fitted.half()}, {})
+
+
 def _parser(device: str | None, progress: Progress) -> bytes:
     return _halved(parser.KIND, build_parser(progress))
 
@@ -87,4 +102,11 @@ def _halved(kind: str, network: nn.Module) -> bytes:
     return store.serialise(kind, {key: t.half() for key, t in network.state_dict().items()}, {})
 
 
-REBUILDERS = {"hierarchy": _hierarchy, "preview": _preview, "encoder": _encoder, "parser": _parser}
+REBUILDERS = {
+    "hierarchy": _hierarchy,
+    "preview": _preview,
+    "encoder": _encoder,
+    "parser": _parser,
+    "directions": _directions,
+    "prototypes": _prototypes,
+}

@@ -11,10 +11,8 @@ import numpy as np
 from skimage import color
 
 from benchmarks.timing import table
-from ppe_core import Editor, Face
-from ppe_core.photos.inversion import open_photo
+from ppe_core import Editor
 from ppe_core.photos.reading import find_photos
-from ppe_core.progress import silent
 
 SEEDS = range(40_000, 40_030)
 WORDS = {"hair": "hair", "lips": "lips", "irises": "eyes", "brows": "brows"}
@@ -25,13 +23,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, nargs="+")
     editor, codes = Editor.load(identity="none"), random.Random(0)
-    # A photo's colours do not depend on its latent, so the long inversion is left out.
-    photos = (
-        open_photo(path, path.name, silent) for path in find_photos(parser.parse_args().photos)
-    )
     groups = {
         "Generated": map(editor.sample, SEEDS),
-        "Photos": (Face(editor.sample(0).latent, photo=photo) for photo in photos),
+        "Photos": map(editor.invert, find_photos(parser.parse_args().photos)),
     }
     rows = []
     for group, faces in groups.items():

@@ -18,7 +18,7 @@ from ppe_core.photos.alignment import find_faces
 from ppe_core.photos.frames import as_tensor, shrunk
 from ppe_core.photos.mtcnn import load_mtcnn
 from ppe_core.photos.parsing import parse_photo
-from ppe_core.photos.photo import Photo
+from ppe_core.photos.photo import Photo, largest_of
 from ppe_core.photos.reading import find_photos, read_photo
 
 CELL = 320
@@ -64,13 +64,13 @@ def cases(paths: list[Path]) -> Iterator[tuple[str, Photo]]:
     for path in paths:
         image = read_photo(path, path.name)
         frames = find_faces(detector, image)
-        found += [(path.name, Photo(image, frame, len(frames))) for frame in frames]
+        found += [(path.name, Photo(image, frames, person)) for person in range(len(frames))]
     yield from found
     for name, photo in found[: max(0, LEAST_CASES - len(found))]:
         left, top, right, bottom = photo.frame.bounds(photo.image)
         crop = ImageOps.mirror(photo.image.crop((left, top, right - (right - left) // 6, bottom)))
         if frames := find_faces(detector, crop):
-            yield f"{name}, cropped", Photo(crop, frames[0], len(frames))
+            yield f"{name}, cropped", Photo(crop, frames, largest_of(frames))
 
 
 def outlined(image: Image.Image, alpha: torch.Tensor, number: int) -> Image.Image:

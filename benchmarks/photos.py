@@ -9,7 +9,6 @@ import argparse
 import statistics
 import time
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
@@ -47,12 +46,12 @@ def main() -> None:
             assert result
             step = "Photo to first result, s" if prompt == PROMPTS[0] else "Each further prompt, s"
             figures[step].append(time.perf_counter() - start)
-            apart = distance(face.photo.crop[0], replace(face.photo, image=result).crop[0])
+            apart = distance(face.photo.crop[0], face.photo.replaced_by(result).crop[0])
             figures["Edited photo, dlib"].append(apart)
             figures["Edited photo, same person"].append(apart < SAME_PERSON_BELOW)
             sheet[prompt].append(cell(result))
             start = time.perf_counter()
-        drawn = editor.models.draw_small(face.latent)
+        drawn = editor.models.draw_small(face.latent, face)
         figures["Bare inversion, dB"].append(psnr(drawn, face.photo.crop[0]))
         figures["Bare inversion, dlib"].append(distance(drawn, face.photo.crop[0]))
         sheet["photo"].append(cell(face.photo.image))

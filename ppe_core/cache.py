@@ -9,8 +9,10 @@ from typing import Any, Literal, TypeVar
 from cachetools import TTLCache
 from torch import Tensor
 
+from ppe_core.limits import MAX_PEOPLE
+
 Value = TypeVar("Value")
-Kind = Literal["small", "search", "pixels", "large"]
+Kind = Literal["small", "search", "pixels", "large", "faces"]
 
 LIFETIME_SECONDS = 24 * 3600
 _MISSING = object()
@@ -29,6 +31,7 @@ class Cache:
             "search": TTLCache(32, LIFETIME_SECONDS),
             "pixels": TTLCache(100 << 20, LIFETIME_SECONDS, getsizeof=lambda value: value.nbytes),
             "large": TTLCache(3, LIFETIME_SECONDS),
+            "faces": TTLCache(MAX_PEOPLE + 2, LIFETIME_SECONDS),
         }
 
     def get(self, kind: Kind, inputs: tuple[Hashable, ...], compute: Callable[[], Value]) -> Value:

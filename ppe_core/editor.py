@@ -26,8 +26,8 @@ from ppe_core.networks.generators.base import Generator, resize, to_pixels
 from ppe_core.networks.generators.loading import load_generator
 from ppe_core.networks.identity.choice import RecogniserChoice
 from ppe_core.parts.mattes import PartMasks
-from ppe_core.photos.inversion import Inverter, name_of, open_photo
-from ppe_core.photos.photo import Photo
+from ppe_core.photos.inversion import name_of, open_photo
+from ppe_core.photos.photo import Person, Photo
 from ppe_core.photos.reading import PhotoSource
 from ppe_core.ppe import experiment
 from ppe_core.ppe.predict import entangled_attributes
@@ -52,8 +52,7 @@ class Editor:
         progress: Progress = silent,
     ) -> None:
         self.generator = generator
-        self.models = models = Models(generator, title, identity, progress)
-        self.inverter = Inverter(generator, lambda: models.space, lambda: models.clip)
+        self.models = Models(generator, title, identity, progress)
 
     @classmethod
     def load(
@@ -88,34 +87,41 @@ class Editor:
         """The faces in a latent file; "celeba-hq" names the published test faces."""
         return read_faces(locate_latents(path, self.models.progress))
 
-    def invert(self, photo: PhotoSource, progress: Progress | None = None) -> Face:
-        """The largest face in a photo: a path, a file's bytes or a PIL image.
+    def faces_in(self, photo: PhotoSource) -> list[Person]:
+        """Left to right. None of them is inverted."""
+        return open_photo(photo, name_of(photo), self.models.progress).people()
 
-        Edits of this face have a `photo`.
+    def invert(
+        self, photo: PhotoSource, progress: Progress | None = None, person: int | None = None
+    ) -> Face:
+        """A face in a photo: a path, a file's bytes or a PIL image. Edits of it have a `photo`.
+
+        person: a number from `faces_in`. None takes the largest face.
         """
         name, progress = name_of(photo), progress or self.models.progress
-        found = open_photo(photo, name, progress)
-        return Face(self.inverter.invert(found, progress), name, self.models.space, found, "photo")
+        return self.models.invert(open_photo(photo, name, progress, person), name, progress)
 
     def render(self, face: Face) -> Image.Image:
         """RGB, at the generator's size."""
-        return Image.fromarray(self.models.draw(self.models.checked(face).latent).numpy())
+        return Image.fromarray(self.models.draw(self.models.checked(face).latent, face).numpy())
 
     def thumbnail(self, face: Face) -> Image.Image:
         """A quick 128 px likeness."""
         generator, latents = self.generator, self.models.checked(face).latent[None]
         # The preview is fitted to sampled faces, and miscolours those that may be inversions.
         plain = bool((latents == latents[0, 0]).all())
-        small = resize(
-            (generator.preview if plain else generator.synthesize)(latents), GALLERY_SIZE
-        )
+        draw = generator.preview if plain else generator.synthesize
+        small = resize(draw(latents, self.models.tap(face)), GALLERY_SIZE)
         return Image.fromarray(to_pixels(small)[0].cpu().numpy())
 
-    def parts(self, face: Face | PhotoSource) -> PartMasks:
+    def parts(self, face: Face | PhotoSource, person: int | None = None) -> PartMasks:
         """A greyscale mask for each part's name: of the photo's size, or else the picture's."""
         if isinstance(face, Face):
-            return part_masks(self.models, face)
-        return part_masks(self.models, open_photo(face, name_of(face), self.models.progress))
+            photo = face.photo if person is None else face.photo and face.photo.of(person)
+            return part_masks(self.models, photo or face)
+        return part_masks(
+            self.models, open_photo(face, name_of(face), self.models.progress, person)
+        )
 
     def run(self, request: Request) -> Result:
         """Every picture and measure of an edit is made here, whichever way it was asked for."""
@@ -130,6 +136,7 @@ class Editor:
         region: PaintedRegion | None = None,
         reference: Face | PhotoSource | None = None,
         photo: Photo | None = None,
+        person: int | str | None = None,
     ) -> Step:
         """Reads what the arguments name on this machine into a step, which then needs no file.
 
@@ -138,6 +145,7 @@ class Editor:
         mapper: "instant", a file, or what `train` returned. None takes the best for the prompt.
         region: a mask over the aligned face or over `photo`, white or 1 where it may change.
         reference: a face or photo whose colour a part takes, where the prompt names it alone.
+        person: someone else in the face's photo, by their number from the left, or "all".
         """
         if reference is not None:
             (prompt,) = with_colours_of(self.parts(reference), [prompt])
@@ -145,8 +153,9 @@ class Editor:
             mapper = own_mapper(read_prompt(prompt), self.generator, self.models.space)
         elif isinstance(mapper, str | Path) and mapper != INSTANT:
             mapper = open_mapper(Path(mapper).expanduser())
+        photo = photo.of(person) if photo and isinstance(person, int) else photo
         painted = None if region is None else read_region(region, photo)
-        return Step(prompt, factor, normalise_layers(layers), mapper, painted)
+        return Step(prompt, factor, normalise_layers(layers), mapper, painted, person)
 
     def edit(
         self,
@@ -157,11 +166,12 @@ class Editor:
         mapper: MapperChoice = None,
         region: PaintedRegion | None = None,
         reference: Face | PhotoSource | None = None,
+        person: int | str | None = None,
     ) -> Edit:
         """One step on a face, or one more on an edit. The arguments are as for `step`."""
         photo = self.models.checked(face.face if isinstance(face, Result) else face).photo
         return self.apply(
-            face, [self.step(prompt, factor, layers, mapper, region, reference, photo)]
+            face, [self.step(prompt, factor, layers, mapper, region, reference, photo, person)]
         )
 
     def apply(self, face: Face | Edit, steps: Sequence[Step]) -> Edit:

@@ -1,6 +1,6 @@
 """A face is a latent, and a record of where it came from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args, overload
@@ -13,6 +13,7 @@ from ppe_core.files.latents import check_values, read_latents
 from ppe_core.files.store import Header
 from ppe_core.layers import ROWS, WIDTH
 from ppe_core.limits import MAX_FILE_BYTES
+from ppe_core.photos.detail import Detail
 from ppe_core.photos.photo import Photo
 from ppe_core.photos.reading import UNNAMED_PHOTO, named_as_picture
 from ppe_core.values import ComparedByValue
@@ -33,6 +34,13 @@ class Face(ComparedByValue):
     photo: Photo | None = None
     origin: Origin = "array"
     """An inversion keeps "photo" when it is stored without its photo."""
+    detail: Detail | None = None
+    """What makes an inversion's ordinary latent look like the person."""
+
+    @property
+    def key(self) -> tuple[Hashable, ...]:
+        """All that decides how it is drawn, for a cache."""
+        return self.latent, self.detail and (self.detail.key, self.detail.generator)
 
     def __post_init__(self) -> None:
         latent = torch.as_tensor(self.latent).detach().to("cpu", torch.float32, copy=True)
@@ -70,7 +78,9 @@ def read_faces(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Faces:
     space, origin = file.header.get("space"), _recorded_origin(file.header)
 
     def face_at(index: int) -> Face:
-        return Face(file[index], f"{file.name}:{index}", space, origin=origin)
+        offset = file.detail(index)
+        detail = None if offset is None else Detail(offset, str(file.header.get("fingerprint")))
+        return Face(file[index], f"{file.name}:{index}", space, None, origin, detail)
 
     return Faces(file.name, range(len(file)), face_at)
 

@@ -9,6 +9,9 @@ from ppe_core.errors import InputError
 MAX_TOKENS = 77
 MAX_CHARACTERS = 2000
 MAX_STEPS = 20
+MAX_PEOPLE = 30
+# Each has 1 MB of detail, and the file must stay under `MAX_FILE_BYTES`.
+MAX_STORED_FACES = 1900
 MAX_SEED = 2**32 - 1
 MAX_FILE_BYTES = 2 << 30
 MAX_EVALUATED_FACES = 10_000

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image, ImageDraw
+from ppe_core.photos.lbfgs import Lbfgs
 
 from benchmarks.portraits import scene, snapshot
 from ppe_core import DownloadError, Editor, Face, InputError
@@ -16,7 +17,6 @@ from ppe_core.networks.generators.base import psnr
 from ppe_core.photos.alignment import find_faces
 from ppe_core.photos.e4e import read_e4e
 from ppe_core.photos.frames import Frame
-from ppe_core.photos.lbfgs import Lbfgs
 from ppe_core.photos.mtcnn import load_mtcnn
 from ppe_core.photos.paste import apply_patches, paste
 from ppe_core.photos.photo import Photo

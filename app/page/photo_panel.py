@@ -9,7 +9,7 @@ from app.page.studio import FaceChoice, Studio
 from app.page.views import INSTANTLY, ON_PHOTOS, Updates, reporting_to
 from ppe_core.faces import GALLERY_SEEDS
 
-_PROMISE = "JPEG, PNG, WebP or HEIC. Only you see it, and it is deleted within an hour."
+_PROMISE = "JPEG, PNG, HEIC and more. Only you see it, and it is deleted within an hour."
 
 
 class PhotoPanel:
@@ -31,7 +31,7 @@ class PhotoPanel:
     def _open_photo(self, generator: str, name: str) -> Updates:
         choice = FaceChoice(0, photo=Path(name))
         photo = self._studio.face(generator, choice, views.progress_bar()).photo
-        remark = photo.remark if photo else ""
+        remark = photo.remark([photo.person]) if photo else ""
         note = views.note(f"{remark} {_PROMISE}".strip())
         return {self._choice: choice, self._last: choice, self._note: note}
 

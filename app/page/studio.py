@@ -138,7 +138,7 @@ class Studio:
         step = editor.step(choices.prompt, choices.factor, choices.layers, mapper, region)
         if full_size and face.photo and choices.face.photo:
             whole = read_photo(choices.face.photo, face.name)
-            face = replace(face, photo=face.photo.resized_to(whole))
+            face = replace(face, photo=face.photo.replaced_by(whole))
         return editor.run(Request(face, [step], outputs))
 
 

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 from PIL import Image
 
-from ppe_core.editing.colouring import Surface, draw_focused
+from ppe_core.editing.colouring import draw_focused
 from ppe_core.editing.models import Models
+from ppe_core.editing.people import alone, everyones_patches
 from ppe_core.editing.steps import Steps
 from ppe_core.faces import Face
 from ppe_core.files.images import encode_animation
 from ppe_core.photos.frames import shrunk
+from ppe_core.photos.patches import apply_patches
 
 FACE_SIZE, PHOTO_SIZE = 512, 960
 FRAMES, MIN_FRAMES_A_STEP = 15, 2
@@ -22,8 +24,9 @@ def animate(models: Models, face: Face, steps: Steps) -> bytes:
 
     def frame(shown: Steps) -> Image.Image:
         if photo:
-            return Surface(models, face, photo).image(shown)
-        return shrunk(Image.fromarray(draw_focused(models, face, shown).numpy()), FACE_SIZE)
+            return apply_patches(photo.image, everyones_patches(models, face, photo, shown))
+        pixels = draw_focused(models, *alone(models, face, shown, 0))
+        return shrunk(Image.fromarray(pixels.numpy()), FACE_SIZE)
 
     count, frames = max(MIN_FRAMES_A_STEP, FRAMES // len(steps)), [frame(())]
     for index, step in enumerate(steps):

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ppe_core.networks.generators.base import Generator, resize, to_pixels
+from ppe_core.networks.generators.base import Generator, Tap, resize, to_pixels, untouched
 
 FIRST_BLENDED_SIZE = 32
 
@@ -25,24 +25,37 @@ class Canvas:
 
 
 @torch.no_grad()
-def new_canvas(generator: Generator, latent: Tensor, pixels: Tensor) -> Canvas:
+def new_canvas(
+    generator: Generator, latent: Tensor, pixels: Tensor, tap: Tap = untouched
+) -> Canvas:
     kept = []
 
     def record(features: Tensor) -> Tensor:
-        kept.append(features)
-        return features
+        kept.append(tap(features))
+        return kept[-1]
 
     generator.synthesize_one(latent.to(generator.device), record)
     return Canvas(pixels, kept)
 
 
 @torch.no_grad()
-def draw_on(canvas: Canvas, generator: Generator, latent: Tensor, region: Tensor) -> Canvas:
-    """The pixels stay exactly as they were in every cell where the (64, 64) `region` is 0."""
+def draw_on(
+    canvas: Canvas,
+    generator: Generator,
+    latent: Tensor,
+    region: Tensor,
+    tap: Tap = untouched,
+    gain: Tensor | None = None,
+) -> Canvas:
+    """The pixels stay exactly as they were in every cell where the (64, 64) `region` is 0.
+
+    `gain` is a (3, 64, 64) factor on the colours that are drawn.
+    """
     mask = region.to(generator.device)[None, None]
     kept: list[Tensor] = []
 
     def mix(features: Tensor) -> Tensor:
+        features = tap(features)
         unedited, size = canvas.features[len(kept)], features.shape[-1]
         if size >= FIRST_BLENDED_SIZE:
             features.lerp_(unedited, 1 - resize(mask, size).to(features.dtype))
@@ -53,7 +66,10 @@ def draw_on(canvas: Canvas, generator: Generator, latent: Tensor, region: Tensor
     # The last layers' styles reach the whole picture, so the pixels are mixed as well.
     weight, pixels = _pixel_weights(region, generator.size), canvas.pixels.clone()
     rows = weight.any(dim=1)
-    mixed = pixels[rows].float().lerp_(after[rows].float(), weight[rows, :, None])
+    drawn = after[rows].float()
+    if gain is not None:
+        drawn.mul_(resize(gain[None], generator.size)[0].permute(1, 2, 0)[rows]).clamp_(max=255)
+    mixed = pixels[rows].float().lerp_(drawn, weight[rows, :, None])
     pixels[rows] = mixed.round_().byte()
     return Canvas(pixels, kept)
 

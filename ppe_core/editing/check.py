@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from torch import Tensor
 
 from ppe_core.editing.models import Models
-from ppe_core.editing.planning import Move
+from ppe_core.editing.moves import Move
 from ppe_core.editing.steps import Step
 from ppe_core.layers import DEFAULT_FACTOR
 from ppe_core.parts.mattes import Matte
@@ -18,14 +18,21 @@ FAINT_GAIN = 0.002
 def caution(
     models: Models, step: Step, moves: Sequence[Move], before: Tensor, after: Tensor
 ) -> str:
-    """Empty if CLIP sees each move in the (1, 3, 256, 256) pictures, or none was meant to show."""
+    """Empty if each move arrived, by its own measure or by CLIP on the 256 px pictures."""
     if step.region is not None and not any(step.region):
         return "The region is empty, so nothing changed in the focused picture."
-    if step.factor < 1 or not any(move.rows for move in moves):
+    if step.factor < 1:
+        return ""
+    measured = [move.caution for move in moves if move.caution]
+    return " ".join([*measured, _faint(models, step, moves, before, after)]).strip()
+
+
+def _faint(models: Models, step: Step, moves: Sequence[Move], before: Tensor, after: Tensor) -> str:
+    if not (mapped := [move for move in moves if move.rows and not move.recipe]):
         return ""
     shift = (models.embed(after) - models.embed(before))[0]
     least = FAINT_GAIN * min(step.factor, DEFAULT_FACTOR)
-    faint = [describe(m.target.prompt) for m in moves if shift @ m.target.embedding < least]
+    faint = [describe(m.target.prompt) for m in mapped if shift @ m.target.embedding < least]
     if not faint:
         return ""
     what = "the prompt" if len(moves) == 1 else " or ".join(f"“{prompt}”" for prompt in faint)

@@ -13,25 +13,39 @@ from PIL import Image, ImageChops
 from torch import Tensor
 from torch.nn import functional
 
-from ppe_core.editing.drawing import draw_moves, moved_region, patched, photo_patches
+from ppe_core.editing.appearance import hidden_in, toning_of
+from ppe_core.editing.bleaching import Bleach, Bleacher
+from ppe_core.editing.drawing import canvas_of, draw_moves, moved_region, patched, photo_patches
 from ppe_core.editing.models import Models
 from ppe_core.editing.painted import region_mask
 from ppe_core.editing.planning import colourings, step_moves
 from ppe_core.editing.steps import Steps, cache_key
 from ppe_core.faces import Face
 from ppe_core.networks.generators.base import from_pixels
+from ppe_core.networks.generators.spaces import FFHQ
 from ppe_core.parts.mattes import Matte, PartMap
 from ppe_core.parts.zones import GRID
 from ppe_core.photos.frames import Frame
 from ppe_core.photos.parsing import parse_photo
-from ppe_core.photos.paste import Patch, apply_patches, region_weights
+from ppe_core.photos.paste import edge_fade, region_weights
+from ppe_core.photos.patches import Patch, apply_patches
 from ppe_core.photos.photo import Photo
 from ppe_core.prompts.colours import read_colouring, split_part
 from ppe_core.prompts.grammar import Term
 from ppe_core.recolouring.dye import Dye, apply_dye, fit_dye
 
-HeldDye = tuple[Dye, bytes | None]
-"""With the painted region that it is held to, if any."""
+# Hair that is lightened by less than this share needs no bleach.
+MIN_LIGHTENING = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class HeldDye:
+    dye: Dye
+    painted: bytes | None
+    """The region that it is held to, if any."""
+    bleach: Bleach | None
+    named: bool
+    """Whether the colour was asked for. If not, it only goes with another change."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,11 +91,11 @@ class Surface:
         def parse() -> PartMap:
             image, models = self._uncoloured(steps), self.models
             if self.photo:
-                whole = replace(self.photo, image=image)
+                whole = self.photo.replaced_by(image)
                 found = parse_photo(whole, models.generator.device, models.progress)
                 return PartMap.of(found.box, found.probabilities)
             picture = from_pixels(torch.from_numpy(np.array(image))[None])
-            return PartMap.of((0, 0, *image.size), models.parser.parse(picture).probabilities)
+            return PartMap.of((0, 0, *image.size), models.parse(picture).probabilities)
 
         return self.models.cache.get("pixels", self._key("parts", self._drawn(steps)), parse)
 
@@ -90,7 +104,7 @@ class Surface:
         patches: tuple[Patch, ...] = ()
         if moves := step_moves(self.models, self.face, steps):
             replaced = {_replaced_part(term) for move in moves for term in move.target.prompt}
-            dyes = tuple(held for held in dyes if held[0].part not in replaced)
+            dyes = tuple(held for held in dyes if held.dye.part not in replaced)
             patches = (self._redrawn(steps, dyes),)
         mattes = {}
         for term, colouring in colourings(step).items():
@@ -98,10 +112,39 @@ class Surface:
             if step.factor and matte.image.getbbox():
                 earlier = [patch for each in done for patch in each.patches]
                 image = apply_patches(self._uncoloured(()), [*earlier, *patches])
-                dye = fit_dye(image, matte, colouring, step.factor)
-                patches += (_dyed(image, matte, dye),)
-                dyes += ((dye, step.region),)
+                dyes += (self._fitted(steps, image, matte, term),)
+                patches += (self._dyed(steps, image, matte, dyes[-1]),)
         return ColouredStep(patches, dyes, mattes)
+
+    def _fitted(self, steps: Steps, image: Image.Image, matte: Matte, term: Term) -> HeldDye:
+        colouring = colourings(steps[-1])[term]
+        dye, bleach = fit_dye(image, matte, colouring, steps[-1].factor), None
+        lightened = (
+            dye.part == "hair" and dye.amount > 0 and dye.shading.lightening > MIN_LIGHTENING
+        )
+        if lightened and self.models.space == FFHQ:
+            bleach = self._bleacher(steps).fit(image, matte, dye)
+        return HeldDye(dye, steps[-1].region, bleach, bool(read_colouring(term.phrase)))
+
+    def _dyed(self, steps: Steps, image: Image.Image, matte: Matte, held: HeldDye) -> Patch:
+        if held.bleach:
+            dyed = self._bleacher(steps).apply(held.bleach, image, matte, held.dye)
+        else:
+            dyed = apply_dye(image, matte, held.dye)
+        patch = Patch(matte.box[:2], dyed, matte.image.point(lambda level: 255 * (level > 0), "1"))
+        toning = self.photo and not held.named and toning_of(self.models, self.photo)
+        return toning.applied(patch, image) if toning else patch
+
+    def _bleacher(self, steps: Steps) -> Bleacher:
+        reach = edge_fade(self.photo)[0, 0] if self.photo else torch.ones(2, 2)
+        levels = Image.fromarray((255 * reach).round().byte().numpy())
+        canvas = canvas_of(self.models, self.face, steps)
+        return Bleacher(self.models, self.face.latent, canvas, self._frame, levels)
+
+    @property
+    def _frame(self) -> Frame:
+        size = self.models.generator.size
+        return self.photo.frame if self.photo else Frame(complex(size, size) / 2, size)
 
     def _redrawn(self, steps: Steps, dyes: tuple[HeldDye, ...]) -> Patch:
         if self.photo:
@@ -113,25 +156,27 @@ class Surface:
         if not dyes or not patch.mask.getbbox():
             return patch
         image = self._uncoloured(steps)
-        for dye, painted in dyes:
-            matte = self._within(self._matte(steps, dye.part), painted)
+        for held in dyes:
+            matte = self._within(self._matte(steps, held.dye.part), held.painted)
             if matte.image.getbbox():
-                image = apply_patches(image, [_dyed(image, matte, dye)])
+                image = apply_patches(image, [self._dyed(steps, image, matte, held)])
         return replace(patch, image=image.crop(patch.box))
 
     def _matte(self, steps: Steps, part: str) -> Matte:
-        return self.models.cache.get(
-            "pixels",
-            self._key(f"matte of {part}", self._drawn(steps)),
-            lambda: self.parts(steps).matte(self._uncoloured(steps), part),
-        )
+        def refine() -> Matte:
+            matte = self.parts(steps).matte(self._uncoloured(steps), part)
+            if not (self.photo and (hidden := hidden_in(self.models, self.photo)).any()):
+                return matte
+            cover = self._frame.placed(Image.fromarray((255 * hidden).byte().numpy()), matte.box)
+            return replace(matte, image=ImageChops.multiply(matte.image, ImageChops.invert(cover)))
+
+        key = self._key(f"matte of {part}", self._drawn(steps))
+        return self.models.cache.get("pixels", key, refine)
 
     def _within(self, matte: Matte, painted: bytes | None) -> Matte:
         if painted is None:
             return matte
-        size = self.models.generator.size
-        frame = self.photo.frame if self.photo else Frame(complex(size, size) / 2, size)
-        weights = region_weights(frame, matte.box, region_mask(painted))
+        weights = region_weights(self._frame, matte.box, region_mask(painted))
         return replace(matte, image=ImageChops.multiply(matte.image, weights))
 
     def _uncoloured(self, steps: Steps) -> Image.Image:
@@ -166,11 +211,6 @@ def cells_of(matte: Matte, size: int) -> Tensor:
     """(64, 64): the most that an aligned picture's matte reaches in each cell."""
     whole = torch.from_numpy(np.array(matte.whole((size, size)))) / 255
     return functional.adaptive_max_pool2d(whole[None], GRID)[0]
-
-
-def _dyed(image: Image.Image, matte: Matte, dye: Dye) -> Patch:
-    mask = matte.image.point(lambda level: 255 * (level > 0), "1")
-    return Patch(matte.box[:2], apply_dye(image, matte, dye), mask)
 
 
 def _replaced_part(term: Term) -> str | None:

@@ -5,22 +5,25 @@ move's side effects stay in its own region, however many steps follow.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import compress
 
 import torch
 from torch import Tensor
 
+from ppe_core.editing.appearance import hidden_in, texture_of, toning_of
 from ppe_core.editing.blend import Canvas, draw_on, new_canvas
 from ppe_core.editing.models import Models
-from ppe_core.editing.planning import all_moves, apply_all, step_moves
+from ppe_core.editing.moves import apply_all, cleared_by
+from ppe_core.editing.planning import all_moves, step_moves
 from ppe_core.editing.regions import LocalMove, extents, last_step, local_moves
 from ppe_core.editing.steps import Steps, cache_key
 from ppe_core.faces import Face
 from ppe_core.parts.outline import blurred
 from ppe_core.parts.zones import GRID
-from ppe_core.photos.paste import NO_PATCH, Patch, apply_patches, paste
+from ppe_core.photos.paste import Redrawing, paste
+from ppe_core.photos.patches import NO_PATCH, Patch, apply_patches
 from ppe_core.photos.photo import Photo
+from ppe_core.prompts.colours import is_colour
 
 # An overlap of fewer cells is where two margins meet, and is not worth a pass of the generator.
 MIN_OVERLAP_CELLS = 10
@@ -29,11 +32,11 @@ MIN_OVERLAP_CELLS = 10
 def draw_moves(models: Models, face: Face, steps: Steps) -> Tensor:
     """uint8 (size, size, 3). It is shared: leave it as it is."""
     if not steps:
-        return models.draw(face.latent)
+        return models.draw(face.latent, face)
     if not step_moves(models, face, steps):
         return draw_moves(models, face, steps[:-1])
     key = ("moved", *cache_key(face, steps))
-    return models.cache.get("pixels", key, lambda: _canvas(models, face, steps).pixels)
+    return models.cache.get("pixels", key, lambda: canvas_of(models, face, steps).pixels)
 
 
 def photo_patches(models: Models, face: Face, photo: Photo, steps: Steps) -> tuple[Patch, ...]:
@@ -42,11 +45,16 @@ def photo_patches(models: Models, face: Face, photo: Photo, steps: Steps) -> tup
 
     def paste_next() -> Patch:
         done = steps[: len(patches) + 1]
-        if not step_moves(models, face, done):
+        if not (moves := step_moves(models, face, done)):
             return NO_PATCH
         before, after = (draw_moves(models, face, s) for s in (done[:-1], done))
-        region = moved_region(models, face, done)
-        return paste(patched(photo, patches), before, after, region)
+        solid = any(move.recipe and move.recipe.donor for move in moves)
+        drawn = Redrawing(before, after, moved_region(models, face, done), cleared_by(moves), solid)
+        under = patched(photo, patches)
+        patch = paste(under, drawn, texture_of(models, face, photo), hidden_in(models, photo))
+        toning, words = toning_of(models, photo), (t.phrase for m in moves for t in m.target.prompt)
+        coloured = any(map(is_colour, " ".join(words).split()))
+        return toning.applied(patch, under.image) if toning and not coloured else patch
 
     for count in range(1, len(steps) + 1):
         key = ("patch", photo.key, *cache_key(face, steps[:count]))
@@ -61,32 +69,43 @@ def moved_region(models: Models, face: Face, steps: Steps) -> Tensor:
 
 
 def patched(photo: Photo, patches: tuple[Patch, ...]) -> Photo:
-    return replace(photo, image=apply_patches(photo.image, patches)) if patches else photo
+    return photo.replaced_by(apply_patches(photo.image, patches)) if patches else photo
 
 
-def _canvas(models: Models, face: Face, steps: Steps) -> Canvas:
+def canvas_of(models: Models, face: Face, steps: Steps) -> Canvas:
     def draw() -> Canvas:
         if not steps:
-            return new_canvas(models.generator, face.latent, models.draw(face.latent))
-        canvas, moves = _canvas(models, face, steps[:-1]), local_moves(models, face, steps)
+            pixels = models.draw(face.latent, face)
+            return new_canvas(models.generator, face.latent, pixels, models.tap(face))
+        canvas, moves = canvas_of(models, face, steps[:-1]), local_moves(models, face, steps)
         for index in range(len(all_moves(models, face, steps[:-1])), len(moves)):
-            for latent, region in _passes(face.latent, moves[:index], moves[index]):
-                canvas = draw_on(canvas, models.generator, latent, region)
+            for members, region in _passes(moves[:index], moves[index]):
+                canvas = _draw(models, face, canvas, members, region)
         return canvas
 
     if steps and not step_moves(models, face, steps):
-        return _canvas(models, face, steps[:-1])
+        return canvas_of(models, face, steps[:-1])
     return models.cache.get("large", cache_key(face, steps), draw)
 
 
+def _draw(
+    models: Models, face: Face, canvas: Canvas, members: list[LocalMove], region: Tensor
+) -> Canvas:
+    moves = [local.move for local in members]
+    gains = [local.gain for local in members if local.gain is not None]
+    latent, tap = apply_all(face.latent, moves), models.tap(face, cleared_by(moves))
+    gain = torch.stack(gains).prod(dim=0) if gains else None
+    return draw_on(canvas, models.generator, latent, region, tap, gain)
+
+
 def _passes(
-    latent: Tensor, earlier: tuple[LocalMove, ...], new: LocalMove
-) -> Iterator[tuple[Tensor, Tensor]]:
-    """A latent and a region for each set of earlier moves that holds somewhere in the new one's."""
-    if torch.equal(new.move.apply(latent), latent) or not new.region.any():
+    earlier: tuple[LocalMove, ...], new: LocalMove
+) -> Iterator[tuple[list[LocalMove], Tensor]]:
+    """Moves and a region, for each set of earlier moves that holds somewhere in the new one's."""
+    if torch.equal(new.move.apply(new.move.start), new.move.start) or not new.region.any():
         return
     if not earlier:
-        yield new.move.apply(latent), new.region
+        yield [new], new.region
         return
     held = extents((*earlier, new))[:-1].flatten(1).T > 0.5
     sets, places = held.unique(dim=0, return_inverse=True)
@@ -95,6 +114,6 @@ def _passes(
     drawn = sets[order[: max(1, int((areas >= MIN_OVERLAP_CELLS).sum()))]]
     nearest = (held[:, None] != drawn).sum(dim=2).argmin(dim=1).view_as(new.region)
     for index, members in enumerate(drawn):
-        moves = [*(local.move for local in compress(earlier, members)), new.move]
         # Each pass covers the later ones' cells too, so that no join lets the old picture through.
-        yield apply_all(latent, moves), new.region * blurred((nearest >= index).float()[None])[0]
+        region = new.region * blurred((nearest >= index).float()[None])[0]
+        yield [*compress(earlier, members), new], region

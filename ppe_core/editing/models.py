@@ -12,11 +12,14 @@ from ppe_core.limits import MAX_TOKENS, prompt_too_long
 from ppe_core.mappers.atlas import Atlas, find_atlas
 from ppe_core.mappers.target import Target
 from ppe_core.networks.clip import Clip, load_clip
-from ppe_core.networks.generators.base import Generator, from_pixels
+from ppe_core.networks.generators.base import Generator, Tap, from_pixels, to_pixels, untouched
 from ppe_core.networks.generators.spaces import require_drawable, space_of
 from ppe_core.networks.identity.choice import RecogniserChoice
-from ppe_core.parts.parser import FaceParser, load_parser
+from ppe_core.parts.parser import FaceParser, Parsing, load_parser
 from ppe_core.parts.zones import NAMES
+from ppe_core.photos.detail import Detail, adding, features_of
+from ppe_core.photos.inversion import Inverter
+from ppe_core.photos.photo import Photo
 from ppe_core.progress import Progress
 from ppe_core.prompts.colours import in_words
 from ppe_core.prompts.grammar import read_prompt
@@ -32,6 +35,7 @@ class Models:
         self.identity = identity
         self.progress = progress
         self.cache = Cache()
+        self.inverter = Inverter(generator, lambda: self.space, lambda: self.clip)
         self._atlas: Atlas | None = None
 
     @cached_property
@@ -84,15 +88,57 @@ class Models:
 
         return self.cache.get("small", ("target", prompt), embed)
 
-    def draw(self, latent: Tensor) -> Tensor:
-        """uint8 (size, size, 3). It is shared: leave it as it is."""
+    def invert(self, photo: Photo, name: str, progress: Progress) -> Face:
+        latent, detail = self.cache.get(
+            "faces", photo.key, lambda: self.inverter.invert(photo, progress)
+        )
+        return Face(latent, name, self.space, photo, "photo", detail)
+
+    def detail(self, face: Face) -> tuple[Detail, Tensor] | None:
+        """With the features that it is added to. Two generators may share W, but never those."""
+        if not (face.detail and face.detail.generator == self.generator.fingerprint):
+            return None
+        own = self.features(face.latent)
+        if face.detail.offset.shape != own.shape[1:]:
+            raise InputError(f"The detail of {face.name} has the wrong shape. Invert it again.")
+        return face.detail, own
+
+    def features(self, latent: Tensor) -> Tensor:
+        """At the level that a detail is added to."""
         return self.cache.get(
-            "pixels", ("draw", latent), lambda: self.generator.draw(latent[None])[0]
+            "pixels", ("features", latent), lambda: features_of(self.generator, latent)
         )
 
-    def draw_small(self, latent: Tensor) -> Tensor:
+    def tap(self, face: Face, cleared: Tensor | None = None) -> Tap:
+        """Adds the face's detail to whichever edit of it is drawn."""
+        detail = self.detail(face)
+        return adding(*detail, cleared) if detail else untouched
+
+    @torch.no_grad()
+    def draw(
+        self, latent: Tensor, face: Face | None = None, cleared: Tensor | None = None
+    ) -> Tensor:
+        """uint8 (size, size, 3), with the detail of `face`. It is shared: leave it as it is."""
+        generator = self.generator
+        if face is None or (tap := self.tap(face, cleared)) is untouched:
+            return self.cache.get(
+                "pixels", ("draw", latent), lambda: generator.draw(latent[None])[0]
+            )
+        return self.cache.get(
+            "pixels",
+            ("draw", latent, *face.key, cleared),
+            lambda: to_pixels(generator.synthesize(latent[None], tap))[0].cpu(),
+        )
+
+    def draw_small(
+        self, latent: Tensor, face: Face | None = None, cleared: Tensor | None = None
+    ) -> Tensor:
         """(1, 3, 256, 256) in [-1, 1]."""
-        return from_pixels(self.draw(latent)[None])
+        return from_pixels(self.draw(latent, face, cleared)[None])
+
+    def parse(self, picture: Tensor) -> Parsing:
+        """Of an aligned (1, 3, 256, 256) picture."""
+        return self.cache.get("pixels", ("parse", picture), lambda: self.parser.parse(picture))
 
     @torch.no_grad()
     def embed(self, picture: Tensor) -> Tensor:

@@ -65,7 +65,7 @@ def _shaped_like(mask: Image.Image, photo: Image.Image) -> bool:
 
 
 def _aligned(mask: Image.Image, photo: Photo) -> Tensor:
-    crop, inside = photo.resized_to(mask).frame.cut(mask.convert("RGB"), 4 * GRID)
+    crop, inside = photo.replaced_by(mask).frame.cut(mask.convert("RGB"), 4 * GRID)
     return 127.5 * (crop[0, 0].clamp(-1, 1) + 1) * inside
 
 

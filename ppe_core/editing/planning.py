@@ -2,50 +2,27 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 
 from torch import Tensor
 
+from ppe_core.attributes.recipes import colouring_for, recipe_for
+from ppe_core.editing.measured import measured_move
 from ppe_core.editing.models import Models
+from ppe_core.editing.moves import Move, apply_all
 from ppe_core.editing.steps import AUTO, INSTANT, Step, Steps, cache_key
 from ppe_core.errors import InputError
 from ppe_core.faces import Face
 from ppe_core.files.mapper_checkpoint import TrainedMapper
-from ppe_core.layers import ALL_ROWS, Rows, apply_edit, parse_layers
-from ppe_core.mappers.calibration import calibrated_direction
+from ppe_core.layers import ALL_ROWS, Rows, parse_layers
 from ppe_core.mappers.instant import InstantMapper
 from ppe_core.mappers.levels import trained_direction
 from ppe_core.mappers.target import Target
 from ppe_core.mappers.trained import shipped_mapper
-from ppe_core.networks.generators.mobile import MobileStyleGAN
-from ppe_core.parts.parser import PARTS
+from ppe_core.prompts.attributes import read_attribute
 from ppe_core.prompts.colours import Colouring, read_colouring, without_colour
 from ppe_core.prompts.grammar import Term
 
 MIN_BEARD_AREA = 0.01
-
-
-@dataclass(frozen=True, eq=False)
-class Move:
-    """A move of the latent towards a target."""
-
-    target: Target
-    mapper: str
-    start: Tensor
-    """The latent that the direction was found for."""
-    direction: Tensor
-    rows: Rows
-    factor: float
-
-    def apply(self, latent: Tensor) -> Tensor:
-        """Eq. 2-3."""
-        return apply_edit(latent, self.direction, self.factor, self.rows)
-
-
-def apply_all(latent: Tensor, moves: Iterable[Move]) -> Tensor:
-    for move in moves:
-        latent = move.apply(latent)
-    return latent
 
 
 def whole_move(models: Models, face: Face, steps: Steps) -> Move:
@@ -74,14 +51,16 @@ def all_moves(models: Models, face: Face, steps: Steps) -> tuple[Move, ...]:
         # A trained mapper knows its prompt only as a whole.
         for term in [target] if isinstance(step.mapper, TrainedMapper) else target.terms:
             colouring = colours.get(term.prompt[0])
-            if colouring is None:
-                moves += (_find(models, face, moves, step, term),)
+            attribute = read_attribute(term.prompt[0])
+            if colouring is None or (
+                attribute and recipe_for(attribute) and not read_colouring(term.prompt[0].phrase)
+            ):
+                moves += (_best(models, face, moves, step, term),)
             # "A grey beard" on a shaven face grows the beard first.
             elif colouring.part == "facial hair":
-                beard = _find(
-                    models, face, moves, step, models.target(without_colour(term.prompt[0].phrase))
-                )
-                moves += () if _has_beard(models, beard.start) else (beard,)
+                plain = models.target(without_colour(term.prompt[0].phrase))
+                if not _has_beard(models, face, apply_all(face.latent, _related(moves, plain))):
+                    moves += (_best(models, face, moves, step, plain),)
         return moves
 
     return models.cache.get("small", ("moves", *cache_key(face, steps)), plan) if steps else ()
@@ -93,18 +72,20 @@ def step_moves(models: Models, face: Face, steps: Steps) -> tuple[Move, ...]:
 
 
 def colourings(step: Step) -> dict[Term, Colouring]:
-    """The changes that are made by recolouring. Naming a mapper or layers asks for the latent."""
-    if step.mapper is not None or step.layers != AUTO:
-        return {}
-    return {t: found for t in step.terms if t.sign > 0 and (found := read_colouring(t.phrase))}
+    """The changes that are made by recolouring, in whole or in part."""
+    return {t: found for t in step.terms if step.automatic and (found := _colouring(t))}
 
 
-def _has_beard(models: Models, latent: Tensor) -> bool:
-    def area() -> float:
-        found = models.parser.parse(models.draw_small(latent)).probabilities.argmax(dim=0)
-        return float((found == PARTS.index("facial hair")).float().mean())
+def _colouring(term: Term) -> Colouring | None:
+    if term.sign > 0 and (named := read_colouring(term.phrase)):
+        return named
+    attribute = read_attribute(term)
+    return colouring_for(attribute) if attribute else None
 
-    return models.cache.get("small", ("beard", latent), area) >= MIN_BEARD_AREA
+
+def _has_beard(models: Models, face: Face, latent: Tensor) -> bool:
+    beard = models.parse(models.draw_small(latent, face)).of("facial hair") > 0.5
+    return bool(beard.float().mean() >= MIN_BEARD_AREA)
 
 
 def target_of(models: Models, step: Step) -> Target:
@@ -113,19 +94,28 @@ def target_of(models: Models, step: Step) -> Target:
     return target if trained else target.about_faces
 
 
+def _related(earlier: Iterable[Move], target: Target) -> list[Move]:
+    """ "No beard" must see an earlier beard. Unrelated moves would only take the latent off W."""
+    return [move for move in earlier if move.target.topics & target.topics]
+
+
+def _best(models: Models, face: Face, earlier: Iterable[Move], step: Step, target: Target) -> Move:
+    """By measure where a recipe fits, and else by a mapper."""
+    related = _related(earlier, target)
+    measured = step.automatic and measured_move(models, face, related, target, step.factor)
+    return measured or _find(models, face, related, step, target)
+
+
 def _find(models: Models, face: Face, earlier: Iterable[Move], step: Step, target: Target) -> Move:
-    # "No beard" must see an earlier beard. Unrelated moves would only take the latent off W.
-    start = apply_all(face.latent, (m for m in earlier if m.target.topics & target.topics)).clone()
-    inverted = face.origin == "photo" and isinstance(models.generator, MobileStyleGAN)
+    start = apply_all(face.latent, _related(earlier, target)).clone()
     mapper = step.mapper
-    # The shipped mappers have seen only generated faces, and overshoot on an inversion.
-    if mapper is None and not inverted:
+    if mapper is None:
         mapper = shipped_mapper(target.prompt, models.generator, models.space)
     if isinstance(mapper, TrainedMapper):
         name, direction = mapper.name, _trained(models, mapper, start)
         rows = _suitable_rows(models, target) if step.layers == AUTO else ()
     else:
-        name, (direction, rows) = INSTANT, _instant(models, target, start, inverted)
+        name, (direction, rows) = INSTANT, _instant(models, target, start)
     if not direction.isfinite().all():
         raise InputError(f"{name} gives NaN for this face. Use another mapper.")
     rows = rows if step.layers == AUTO else parse_layers(step.layers)
@@ -140,15 +130,12 @@ def _trained(models: Models, mapper: TrainedMapper, latent: Tensor) -> Tensor:
     return trained_direction(mapper, latent[None])[0]
 
 
-def _instant(models: Models, target: Target, latent: Tensor, inverted: bool) -> tuple[Tensor, Rows]:
+def _instant(models: Models, target: Target, latent: Tensor) -> tuple[Tensor, Rows]:
     def search() -> tuple[Tensor, Rows]:
         instant = _instant_mapper(models, target)
-        if inverted:
-            picture = models.draw_small(latent)
-            return calibrated_direction(instant, models.generator, models.clip, latent, picture)
         return instant.direction(latent), instant.rows
 
-    return models.cache.get("small", ("direction", target.prompt, latent, inverted), search)
+    return models.cache.get("small", ("direction", target.prompt, latent), search)
 
 
 def _instant_mapper(models: Models, target: Target) -> InstantMapper:

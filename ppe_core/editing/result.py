@@ -8,12 +8,12 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from ppe_core.editing.steps import INSTANT, PICTURES, Request, Steps
+from ppe_core.editing.steps import INSTANT, PICTURES, Request, Steps, people_of
 from ppe_core.errors import InputError, MissingAtlasError
 from ppe_core.faces import Face
 from ppe_core.layers import Rows, change_per_row, describe_layers, l1_norm, l2_norm
 from ppe_core.parts.zones import NAMES
-from ppe_core.photos.paste import apply_patches, changed_mask
+from ppe_core.photos.patches import apply_patches, changed_mask, see_through
 from ppe_core.values import ComparedByValue
 
 RECOLOURING = "recolouring"
@@ -25,6 +25,8 @@ class Picture(ComparedByValue):
     """float32 (18, 512)."""
     pixels: Tensor = field(repr=False)
     """uint8 (size, size, 3). It is shared with other results: leave it as it is."""
+    detail: Tensor | None = field(default=None, repr=False)
+    """For an inversion, the offset to the features that it was drawn with."""
 
     @property
     def image(self) -> Image.Image:
@@ -129,7 +131,14 @@ class Result(ComparedByValue):
     def photo(self) -> Image.Image | None:
         """Every step in the whole photo that the face came from, if it came from one."""
         photo = self.face.photo
+        if photo and photo.original.mode == "RGBA":
+            return see_through(photo.original, photo.image, self.output("photo"))
         return apply_patches(photo.image, self.output("photo")) if photo else None
+
+    @property
+    def people(self) -> list[int]:
+        """Who in the photo the step is on, by their numbers from the left."""
+        return people_of(self.face, self.steps[-1])
 
     @property
     def photo_region(self) -> Image.Image | None:
@@ -169,7 +178,7 @@ class Result(ComparedByValue):
         what, generator = f"“{self.prompt}” at factor {self.factor:g}", self.provenance["generator"]
         parts = " and ".join(self.recoloured)
         recoloured = f" The focused picture recolours the {parts} directly." if parts else ""
-        remark = self.face.photo.remark if self.face.photo else ""
+        remark = self.face.photo.remark(self.people) if self.face.photo else ""
         return f"{what}, by {mapper}, on {generator}.{recoloured}{ignored} {remark}".strip()
 
     @property

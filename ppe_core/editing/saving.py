@@ -33,9 +33,14 @@ def result_files(result: Result, animate: bool = False) -> dict[str, bytes]:
     }
     if photo := result.photo:
         files["photo.png"] = encode(photo, "png", result.settings_of("photo"))
-    latents = [result.face.latent, result.latents["baseline"], result.latents["masked"]]
+    stored = [result.start, result.baseline, result.masked]
+    details = [picture.detail for picture in stored if picture.detail is not None]
     files["latents.npz"] = latents_file(
-        torch.stack(latents), result.settings, direction=result.direction, region=result.region_mask
+        torch.stack([picture.latent for picture in stored]),
+        result.settings,
+        direction=result.direction,
+        region=result.region_mask,
+        details=torch.stack(details) if details else None,
     )
     report = store.json_file("report", result.report())
     if animate:

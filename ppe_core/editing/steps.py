@@ -3,6 +3,7 @@
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Integral
 
 from ppe_core.errors import InputError
 from ppe_core.faces import Face
@@ -14,6 +15,7 @@ from ppe_core.prompts.grammar import Prompt, describe, read_prompt
 
 AUTO = "auto"
 INSTANT = "instant"
+EVERYONE = "all"
 PICTURES = ("original", "baseline", "masked", "focused")
 USUAL_OUTPUTS = (*PICTURES, "start", "photo", "changes", "scores", "caution")
 OUTPUTS = (*USUAL_OUTPUTS, "animation")
@@ -30,6 +32,8 @@ class Step:
     """None takes a shipped mapper where one fits, and the instant one elsewhere."""
     region: bytes | None = field(default=None, repr=False)
     """64x64 grey levels in the aligned face's frame. None finds the region."""
+    person: int | str | None = None
+    """In a photo: a number from the left, or "all". None is the face's own person."""
 
     def __post_init__(self) -> None:
         read_prompt(self.prompt)
@@ -42,17 +46,26 @@ class Step:
             raise InputError(
                 f"A step's region is {GRID}x{GRID} bytes. Use Editor.step to read one."
             )
+        if isinstance(self.person, Integral) and not isinstance(self.person, bool):
+            object.__setattr__(self, "person", int(self.person))
+        if not (self.person in (None, EVERYONE) or (type(self.person) is int and self.person >= 0)):
+            raise InputError("A step's person is a whole number from 0, or 'all'.")
 
     @cached_property
     def terms(self) -> Prompt:
         return read_prompt(self.prompt)
+
+    @property
+    def automatic(self) -> bool:
+        """Naming a mapper or layers asks for the masked edit, and for no other way."""
+        return self.mapper is None and self.layers == AUTO
 
     @cached_property
     def key(self) -> Hashable:
         """Stands for the step in a cache, without holding a mapper's weights."""
         mapper = self.mapper
         named = (mapper.name, mapper.fingerprint) if isinstance(mapper, TrainedMapper) else mapper
-        return self.terms, self.factor, self.layers, named, self.region
+        return self.terms, self.factor, self.layers, named, self.region, self.person
 
     @property
     def settings(self) -> dict[str, object]:
@@ -62,7 +75,7 @@ class Step:
             "layers": self.layers,
             "mapper": self.mapper.name if isinstance(self.mapper, TrainedMapper) else self.mapper,
             "region": AUTO if self.region is None else "own",
-        }
+        } | ({} if self.person is None else {"person": self.person})
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Step) and self.key == other.key
@@ -97,6 +110,20 @@ class Request:
         object.__setattr__(self, "outputs", frozenset(self.outputs))
 
 
+def people_of(face: Face, step: Step) -> list[int]:
+    """Whom a step is on. A face with no photo is person 0."""
+    photo = face.photo
+    if photo is None:
+        if step.person not in (None, EVERYONE, 0):
+            raise InputError(
+                f"{face.name} is not a group photo, so it has no person {step.person}."
+            )
+        return [0]
+    if step.person == EVERYONE:
+        return [person.number for person in photo.people()]
+    return [photo.person if step.person is None else photo.of(int(step.person)).person]
+
+
 def cache_key(face: Face, steps: Steps) -> tuple[Hashable, ...]:
     """All that decides the aligned picture."""
-    return face.latent, face.origin == "photo" and bool(steps), *(step.key for step in steps)
+    return *face.key, *(step.key for step in steps)

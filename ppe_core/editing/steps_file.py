@@ -21,7 +21,7 @@ KIND = "steps"
 STEPS_FILE = "steps.json"
 MAPPER_FILE = re.compile(r"mapper-[0-9a-f]{16}\.safetensors")
 MAX_BYTES = 1 << 20
-_FIELDS = ("prompt", "factor", "layers", "mapper", "region")
+_FIELDS = ("prompt", "factor", "layers", "mapper", "region", "person")
 
 
 def steps_files(steps: Sequence[Step], provenance: Mapping[str, str]) -> dict[str, bytes]:

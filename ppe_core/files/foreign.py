@@ -116,7 +116,10 @@ def _diagnosis(error: Exception, start: bytes) -> str:
         return "is an HTML page, not the file that the page offers. Download it in a browser."
     if start.startswith(b"version https://git-lfs"):
         return "is a Git LFS pointer, not the file itself. Run 'git lfs pull'."
-    if start.startswith((b"\xff\xd8", b"\x89PNG", b"RIFF")) or start[4:8] == b"ftyp":
+    if (
+        start.startswith((b"\xff\xd8", b"\x89PNG", b"RIFF", b"GIF8", b"BM", b"II*", b"MM\0*"))
+        or start[4:8] == b"ftyp"
+    ):
         return "is a picture. Open it as a photo, or make latents from it with 'ppe invert'."
     if "dnnlib.tflib" in str(error):
         return "is a TensorFlow network. Convert it with stylegan2-ada-pytorch's legacy.py."

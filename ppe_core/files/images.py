@@ -24,7 +24,9 @@ def encode(image: Image.Image, form: str, settings: Settings | None, quality: in
         text.add_text("Description", _description(settings))
         image.save(buffer, form, pnginfo=text, icc_profile=profile, compress_level=1)
     else:
-        image.save(buffer, form, exif=_exif(settings), icc_profile=profile, quality=quality)
+        on_white(image).save(
+            buffer, form, exif=_exif(settings), icc_profile=profile, quality=quality
+        )
     return buffer.getvalue()
 
 
@@ -44,6 +46,16 @@ def encode_animation(
         icc_profile=frames[0].info.get("icc_profile"),
     )
     return buffer.getvalue()
+
+
+def on_white(image: Image.Image) -> Image.Image:
+    """RGB: the image itself, if it has no alpha."""
+    if image.mode == "RGB":
+        return image
+    flat = Image.new("RGB", image.size, "white")
+    flat.paste(image, mask=image)
+    flat.info = dict(image.info)
+    return flat
 
 
 def written_by_us(path: Path) -> bool:

@@ -21,6 +21,7 @@ from ppe_core.limits import MAX_FILE_BYTES
 from ppe_core.progress import Progress, silent
 
 KIND = "latents"
+DETAILS = "details"
 MAX_VALUE = 1e4
 # Enough to refuse a broken file at once; later faces are checked as they are used.
 CHECKED_ON_OPENING = 256
@@ -37,6 +38,8 @@ class LatentFile:
     header: store.Header
     """Empty unless the file is one of ours."""
     stacks: list[Array]
+    details: Array | None = None
+    """(N, channels, height, width), in a file of our own inversions."""
 
     @cached_property
     def _ends(self) -> np.ndarray:
@@ -50,6 +53,12 @@ class LatentFile:
         which = int(np.searchsorted(self._ends, index, side="right"))
         return _float32(self.stacks[which][index - int(self._ends[which])]).expand(ROWS, WIDTH)
 
+    def detail(self, index: int) -> Tensor | None:
+        if self.details is None:
+            return None
+        check_values(offset := _float32(self.details[index]), self.name)
+        return offset.half()
+
 
 def read_latents(path: Path, max_bytes: int = MAX_FILE_BYTES) -> LatentFile:
     """A file in any of the shapes and containers that the manual lists."""
@@ -62,7 +71,11 @@ def read_latents(path: Path, max_bytes: int = MAX_FILE_BYTES) -> LatentFile:
         raise InputError(f"{path.name} holds no latents. Choose a file of {ROWS}x{WIDTH} arrays.")
     for stack in filter(len, stacks[:CHECKED_ON_OPENING]):
         check_values(_float32(stack[:CHECKED_ON_OPENING]), path.name)
-    return LatentFile(path.name, header, stacks)
+    details = content.get(DETAILS) if header else None
+    fitting = isinstance(details, Array) and details.ndim == 4 and len(details) == len(stacks[0])
+    if details is not None and not fitting:
+        raise InputError(f"The details in {path.name} do not match its latents. Invert again.")
+    return LatentFile(path.name, header, stacks, details)
 
 
 def check_values(latents: Tensor, name: str) -> None:
@@ -80,20 +93,21 @@ def locate_latents(name: str | Path, progress: Progress = silent) -> Path:
     return obtain_celeba_hq(progress) if name == "celeba-hq" else Path(name).expanduser()
 
 
-def latents_file(latents: Tensor, header: store.Header, **extras: Tensor) -> bytes:
+def latents_file(latents: Tensor, header: store.Header, **extras: Tensor | None) -> bytes:
     """An .npz that NumPy opens as it is. `header` names the latents' generator and space."""
-    arrays: dict[str, Any] = {name: t.numpy() for name, t in {KIND: latents, **extras}.items()}
+    tensors = {KIND: latents, **extras}
+    arrays: dict[str, Any] = {name: t.numpy() for name, t in tensors.items() if t is not None}
     arrays[store.HEADER_KEY] = np.array(store.stamp(KIND, header))
     return _saved(lambda file: np.savez(file, **arrays))
 
 
-def latents_writer(path: Path) -> Callable[[Tensor, store.Header], bytes]:
-    """The form that the name promises. Only .npz has room for the header."""
-    writers: dict[str, Callable[[Tensor, store.Header], bytes]] = {
-        ".npz": latents_file,
-        ".npy": lambda latents, _: _saved(lambda file: np.save(file, latents.numpy())),
-        ".pt": lambda latents, _: _saved(lambda file: torch.save(latents, file)),
-        ".safetensors": lambda latents, _: safetensors.torch.save({KIND: latents}),
+def bare_writer(path: Path) -> Callable[[Tensor], bytes] | None:
+    """For the form that the name promises. None for .npz, which alone holds more than latents."""
+    writers: dict[str, Callable[[Tensor], bytes] | None] = {
+        ".npz": None,
+        ".npy": lambda latents: _saved(lambda file: np.save(file, latents.numpy())),
+        ".pt": lambda latents: _saved(lambda file: torch.save(latents, file)),
+        ".safetensors": lambda latents: safetensors.torch.save({KIND: latents}),
     }
     if path.suffix.lower() not in writers:
         raise InputError(f"Give the latent file a name that ends in {', '.join(writers)}.")

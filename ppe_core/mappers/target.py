@@ -11,6 +11,7 @@ from ppe_core.errors import InputError
 from ppe_core.mappers.atlas import Atlas
 from ppe_core.parts.naming import NamedParts
 from ppe_core.parts.selection import SAME_CATEGORY, usual_parts
+from ppe_core.prompts.attributes import read_attribute
 from ppe_core.prompts.colours import read_colouring
 from ppe_core.prompts.entanglement import predict
 from ppe_core.prompts.grammar import Prompt
@@ -67,7 +68,9 @@ class Target:
         nearness = (texts @ attributes.T).amax(dim=1)
         spread = (self.atlas().corpus @ texts.T).std(dim=0)
         related = (nearness >= NEAR) | ((nearness >= LESS_NEAR) & (spread >= MUCH_SPREAD))
-        related |= torch.tensor([bool(read_colouring(term.phrase)) for term in self.prompt])
+        related |= torch.tensor(
+            [bool(read_colouring(term.phrase) or read_attribute(term)) for term in self.prompt]
+        )
         if not related.any():
             raise InputError(
                 f"CLIP relates “{self.prompt[0].phrase[:60]}” to nothing that these faces "

@@ -11,7 +11,8 @@ from ppe_core.files import store
 from ppe_core.files.folders import SHIPPED
 from ppe_core.networks.dino import PATCH, Dino
 from ppe_core.networks.hardware import fast_dtype
-from ppe_core.parts.classes import LANDMARKS, PARTS
+from ppe_core.parts.classes import LANDMARKS, OUTER_PARTS, PARTS
+from ppe_core.parts.prototypes import descriptors, foreignness
 from ppe_core.parts.unet import CELL, ParserNetworks, expected_places
 
 __all__ = ["KIND", "LANDMARKS", "PARTS", "FaceParser", "Parsing", "load_parser"]
@@ -26,6 +27,17 @@ class Parsing:
     """(len(PARTS), 256, 256), summing to 1."""
     landmarks: Tensor
     """(K, 2): x and y in shares of the side. LANDMARKS names its rows."""
+
+    @property
+    def nbytes(self) -> int:
+        return self.probabilities.nbytes
+
+    def points(self, group: str) -> Tensor:
+        return self.landmarks[LANDMARKS[group]]
+
+    def of(self, *parts: str) -> Tensor:
+        """(256, 256): the probability of any of these."""
+        return self.probabilities[[PARTS.index(part) for part in parts]].sum(dim=0)
 
 
 class FaceParser:
@@ -49,7 +61,14 @@ class FaceParser:
         is roughly upright. Its sides are multiples of CELL."""
         picture = picture.to(self.device)
         features = dino.features(for_dino(picture))
-        return _probabilities(self._networks.photo(features, *self._networks.stem(picture)))
+        outer = _probabilities(self._networks.photo(features, *self._networks.stem(picture)))
+        hair = outer[OUTER_PARTS.index("hair")]
+        # Away from its edge, where a patch may be half hair.
+        foreign = -functional.max_pool2d(-foreignness(descriptors(features), hair)[None], 2, 1, 1)
+        foreign = functional.interpolate(foreign[None], hair.shape, mode="bilinear")[0, 0]
+        outer[0] += hair * foreign
+        hair *= 1 - foreign
+        return outer
 
 
 def for_dino(pictures: Tensor) -> Tensor:

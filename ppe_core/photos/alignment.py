@@ -2,22 +2,29 @@
 
 import cmath
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
-from PIL import Image
+from PIL import Image, ImageOps
 from torch import Tensor
 
+from ppe_core.limits import MAX_PEOPLE
 from ppe_core.photos.frames import Frame, as_tensor, sample, shrunk
 from ppe_core.photos.mtcnn import Mtcnn
 
-# The photo's longer side in each search, and the turns tried, in degrees. A search runs only if
-# the ones before it found nothing.
-SEARCHES = ((360, (0, 45, -45, 90, -90, 180)), (1280, (0, 40, -40)), (3200, (0,)))
+# The photo's longer side in each search, and the turns tried, in degrees. The first two always
+# run, and each later one only if nothing has been found.
+SEARCHES = (
+    (360, (0, 45, -45, 90, -90, 180)),
+    (1600, (0,)),
+    (1280, (40, -40)),
+    (3200, (0,)),
+)
 SMALLEST_FACE = 24
-MAX_CANDIDATES = 24
+# A photo is enlarged by at most this, for faces of a few pixels.
+MAX_ENLARGEMENT = 1.5
 REFINING_ROUNDS = 3
-MIN_PROBABILITY = 0.9
+MIN_PROBABILITY, SURE_PROBABILITY = 0.9, 0.995
 # Where MTCNN's own box lies in an FFHQ frame, in shares of its side.
 _BOX_CENTRE, _BOX_SIDE = 0.5 + 0.55j, 0.72
 _JITTERS = (0, 0.025, -0.025, 0.025j, -0.025j)
@@ -31,9 +38,12 @@ class _Detection:
     frame: Frame
     probability: float
 
-    def overlaps(self, other: "_Detection") -> bool:
-        reach = 0.3 * max(self.frame.side, other.frame.side)
-        return abs(self.frame.centre - other.frame.centre) < reach
+    @property
+    def sure(self) -> bool:
+        return self.probability >= SURE_PROBABILITY
+
+    def is_at(self, frame: Frame) -> bool:
+        return abs(self.frame.centre - frame.centre) < 0.3 * max(self.frame.side, frame.side)
 
 
 def ffhq_frame(landmarks: Tensor) -> Frame:
@@ -46,24 +56,33 @@ def ffhq_frame(landmarks: Tensor) -> Frame:
     return Frame(eyes + 0.115 * down, cmath.rect(side, cmath.phase(between - 1j * down)))
 
 
-def find_faces(detector: Mtcnn, image: Image.Image) -> list[Frame]:
-    """Largest first."""
-    for longest, turns in SEARCHES:
-        small = shrunk(image, longest)
-        rough = [frame for turn in turns for frame in _search(detector, small, turn)]
-        rough = sorted(rough, key=lambda frame: -frame.side)[:MAX_CANDIDATES]
-        detections = [_refined(detector, small, frame) for frame in rough]
-        faces: list[_Detection] = []
-        for detection in sorted(detections, key=lambda detection: -detection.probability):
-            if detection.probability >= MIN_PROBABILITY and not any(map(detection.overlaps, faces)):
-                faces.append(detection)
-        if faces:
-            frames = [face.frame.scaled(max(image.size) / max(small.size)) for face in faces]
-            largest, *others = sorted(frames, key=lambda frame: -frame.side)
-            return [_snapped(_refined(detector, image, largest).frame, image), *others]
-        if small is image and longest > SEARCHES[0][0]:
+def find_faces(detector: Mtcnn, image: Image.Image) -> tuple[Frame, ...]:
+    """Left to right. Past the limit on people, the smaller ones are not looked at."""
+    faces: list[_Detection] = []
+    for index, (longest, turns) in enumerate(SEARCHES):
+        if faces and index >= 2:
             break
-    return []
+        small = _at_most(image, longest if index else min(longest, max(image.size)))
+        ratio = max(image.size) / max(small.size)
+        rough = [frame for turn in turns for frame in _search(detector, small, turn)]
+        for frame in sorted(rough, key=lambda frame: -frame.side):
+            # Turned searches see one face many times, and only some of those views are upright.
+            known = any(face.is_at(frame.scaled(ratio)) and face.sure for face in faces)
+            if known or len(faces) > MAX_PEOPLE:
+                continue
+            found = _refined(detector, small, frame)
+            found = replace(found, frame=found.frame.scaled(ratio))
+            rivals = [face for face in faces if face.is_at(found.frame)]
+            if found.probability >= max([MIN_PROBABILITY, *(face.probability for face in rivals)]):
+                faces = [face for face in faces if face not in rivals] + [found]
+    frames = (_snapped(_refined(detector, image, face.frame).frame, image) for face in faces)
+    return tuple(sorted(frames, key=lambda frame: frame.centre.real))
+
+
+def _at_most(image: Image.Image, longest: int) -> Image.Image:
+    if MAX_ENLARGEMENT * max(image.size) <= longest:
+        return ImageOps.scale(image, MAX_ENLARGEMENT)
+    return shrunk(image, longest)
 
 
 def _search(detector: Mtcnn, image: Image.Image, degrees: int) -> list[Frame]:

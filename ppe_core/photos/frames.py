@@ -9,8 +9,13 @@ from PIL import Image
 from torch import Tensor
 from torch.nn import functional
 
+from ppe_core.parts.mattes import Box
+
 # Lengths up to this many times a crop's pixel are sampled without aliasing.
 _OVERSAMPLING = 1.2
+_FACE_CENTRE, _FACE_HALF_WIDTH, _FACE_HALF_HEIGHT = 0.5 + 0.6j, 0.27, 0.3
+# From the forehead to the chin, and from ear to ear, in shares of the frame.
+FACE_CORNERS = torch.tensor([0.23 + 0.22j, 0.77 + 0.22j, 0.23 + 0.9j, 0.77 + 0.9j])
 
 
 @dataclass(frozen=True)
@@ -34,12 +39,14 @@ class Frame:
     def from_photo(self, places: Tensor) -> Tensor:
         return (places - self.centre) / self.across + (0.5 + 0.5j)
 
-    def bounds(self, image: Image.Image, corners: Tensor | None = None) -> tuple[int, ...]:
+    def bounds(self, image: Image.Image, corners: Tensor | None = None) -> Box:
         """Left, top, right and bottom of the photo's pixels in the frame, or in part of it."""
         corners = torch.tensor([0, 1, 1j, 1 + 1j]) if corners is None else corners
         low, high = torch.view_as_real(self.to_photo(corners)).aminmax(dim=0)
         limits = torch.tensor(image.size * 2)
-        return tuple(torch.cat([low.floor(), high.ceil()]).clamp(0 * limits, limits).int().tolist())
+        edges = torch.cat([low.floor(), high.ceil()]).clamp(0 * limits, limits)
+        left, top, right, bottom = edges.int().tolist()
+        return left, top, right, bottom
 
     def cut(self, image: Image.Image, size: int) -> tuple[Tensor, Tensor]:
         """The (1, 3, size, size) crop in [-1, 1], and (size, size) booleans where it is inside
@@ -47,15 +54,31 @@ class Frame:
         left, top, right, bottom = box = self.bounds(image)
         ratio = min(1, _OVERSAMPLING * size / self.side)
         shape = math.ceil((right - left) * ratio), math.ceil((bottom - top) * ratio)
-        part = image.resize(shape, Image.Resampling.LANCZOS, box, reducing_gap=2)  # type: ignore[arg-type]
+        part = image.resize(shape, Image.Resampling.LANCZOS, box, reducing_gap=2)
         places = self.to_photo(pixel_centres(size, size) / size) - complex(left, top)
         shares = torch.view_as_real(places) / torch.tensor([right - left, bottom - top])
         return sample(as_tensor(part), shares), ((shares >= 0) & (shares <= 1)).all(dim=-1)
+
+    def placed(self, square: Image.Image, box: Box) -> Image.Image:
+        """A picture of the frame, as it lies in a box of the photo. It is black past the frame."""
+        square = shrunk(square, math.ceil(self.side))
+        origin = square.width * ((complex(*box[:2]) - self.centre) / self.across + (0.5 + 0.5j))
+        step = square.width / self.across
+        matrix = step.real, -step.imag, origin.real, step.imag, step.real, origin.imag
+        size = box[2] - box[0], box[3] - box[1]
+        return square.transform(size, Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR)
 
 
 def pixel_centres(width: int, height: int) -> Tensor:
     """Complex (height, width)."""
     return (torch.arange(width) + 0.5) + 1j * (torch.arange(height) + 0.5)[:, None]
+
+
+def face_oval(size: int) -> Tensor:
+    """(1, 1, size, size): 1 from the brows to the chin of an average aligned face."""
+    offsets = pixel_centres(size, size) / size - _FACE_CENTRE
+    radii = (offsets.real / _FACE_HALF_WIDTH) ** 2 + (offsets.imag / _FACE_HALF_HEIGHT) ** 2
+    return (radii <= 1).float()[None, None]
 
 
 def sample(pictures: Tensor, shares: Tensor, mode: str = "bicubic") -> Tensor:

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from ppe_core.networks.dino import Dino, load_dino
 from ppe_core.parts.classes import INNER_PARTS, OUTER_PARTS, PARTS
+from ppe_core.parts.mattes import Box
 from ppe_core.parts.parser import FaceParser, load_parser
 from ppe_core.parts.unet import CELL
 from ppe_core.photos.frames import Frame, as_tensor, pixel_centres, sample
@@ -30,8 +31,6 @@ _OUTER, _INNER = ([PARTS.index(part) for part in parts] for parts in (OUTER_PART
 _FACE = [OUTER_PARTS.index(part) for part in ("skin", "facial hair", "glasses")]
 _HEADWEAR = [OUTER_PARTS.index(part) for part in ("hair", "hat")]
 
-Box = tuple[int, int, int, int]
-
 
 @dataclass(frozen=True, eq=False)
 class PhotoParsing:
@@ -39,6 +38,8 @@ class PhotoParsing:
     """Left, top, right and bottom, in the photo's pixels."""
     probabilities: Tensor
     """(len(PARTS), h, w) over the box, summing to 1. Other people are background."""
+    neighbours: Tensor
+    """(h, w): the probability of another person's head."""
 
 
 def parse_photo(photo: Photo, device: torch.device, progress: Progress = silent) -> PhotoParsing:
@@ -55,18 +56,19 @@ def parse_photo(photo: Photo, device: torch.device, progress: Progress = silent)
     close = _outer_parts(parser, dino, image, frame, box, CLOSE_PATCHES)
     places = _places(box, close)
     shares = frame.from_photo(places)
-    face = parser.parse(Photo(image, frame, photo.faces).crop[0]).probabilities
+    face = parser.parse(Photo(image, (frame,)).crop[0]).probabilities
     probabilities = _joined(close, face, torch.view_as_real(shares))
 
     # The close view may show too little of a neighbour to know them by.
     in_wide = torch.view_as_real(places) / torch.tensor(image.size)
     others = sample((wide[_FACE].sum(dim=0) * (1 - own))[None, None], in_wide, "bilinear")[0, 0]
     own = own_share(_as_outer(probabilities), shares, others)
+    neighbours = _as_outer(probabilities)[_FACE + _HEADWEAR].sum(dim=0) * (1 - own)
     probabilities *= own
     probabilities[0] += 1 - own
     x0, y0, x1, y1 = (step * edge for edge in box)
     in_photo = left + x0, top + y0, min(left + x1, right), min(top + y1, bottom)
-    return PhotoParsing(in_photo, probabilities)
+    return PhotoParsing(in_photo, probabilities, neighbours)
 
 
 def _reduced(image: Image.Image, box: Box, step: int) -> Image.Image:
@@ -96,8 +98,7 @@ def _head_box(outer: Tensor, image: Image.Image, frame: Frame) -> Box:
     around = MARGIN * frame.side * torch.tensor([1 + 1j, -1 - 1j])
     corners = frame.from_photo((hair[:, None] + around).flatten())
     corners = torch.cat([corners, torch.tensor([0, 1, 1j, 1 + 1j])])
-    left, top, right, bottom = frame.bounds(image, corners)
-    return left, top, right, bottom
+    return frame.bounds(image, corners)
 
 
 def _places(box: Box, maps: Tensor) -> Tensor:

@@ -1,10 +1,11 @@
 """Puts an edit into the photo, and keeps the detail that the generator could not draw.
 
-That detail is the photo minus its inversion. It is added to the edited picture wherever the edit
-left the shapes as they were. Where it moved or covered them, it would be a ghost, and is dropped.
+That detail is the photo minus its drawing. It is added to the edited picture wherever the edit
+left the shapes as they were. Where it moved or covered them, it would be a ghost, and the photo's
+grain takes its place.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import torch
@@ -12,73 +13,52 @@ from PIL import Image
 from torch import Tensor
 from torch.nn import functional
 
-from ppe_core.networks.generators.base import from_pixels, resize, to_pixels
+from ppe_core.networks.generators.base import PREVIEW_SIZE, from_pixels, resize, to_pixels
 from ppe_core.parts.mattes import Box
 from ppe_core.photos.frames import Frame, as_tensor, pixel_centres, sample
+from ppe_core.photos.patches import NO_PATCH, Patch
 from ppe_core.photos.photo import Photo
+from ppe_core.photos.texture import Texture, scaled, working_size
 
 # Likeness of local shapes, as in SSIM. Below the first, all detail is dropped.
 UNLIKE, ALIKE = 0.55, 0.9
 FAINT_TEXTURE = 0.002
-# The photo's broad shading is kept until the colour changes by about this much.
-RECOLOURED = 0.35
 # An edit that meets the frame's edge inside the photo fades over this share of the side.
 FADE = 0.1
+# A solid thing is rounded off over this share.
+DOME = 0.22
 BAND_PIXELS = 1 << 19
 
 
-@dataclass(frozen=True)
-class Patch:
-    """A rectangle of an edited photo. It is far smaller than the photo, and does not hold it."""
+@dataclass(frozen=True, eq=False)
+class Redrawing:
+    """What a step did to the aligned picture."""
 
-    corner: tuple[int, int]
-    image: Image.Image
-    mask: Image.Image
-    """White where it replaces what is under it."""
-
-    @property
-    def box(self) -> Box:
-        left, top = self.corner
-        return left, top, left + self.image.width, top + self.image.height
-
-    @property
-    def nbytes(self) -> int:
-        return 5 * self.image.width * self.image.height
+    before: Tensor
+    after: Tensor
+    """uint8 (size, size, 3), and the same as `before` where `region` is 0."""
+    region: Tensor
+    """(64, 64)."""
+    cleared: Tensor | None = None
+    """(32, 32): where it takes something off."""
+    solid: bool = False
+    """Whether it puts on a thing, such as a hat, that would be a ghost if it faded out."""
 
 
-NO_PATCH = Patch((0, 0), Image.new("RGB", (1, 1)), Image.new("1", (1, 1)))
-
-
-def apply_patches(image: Image.Image, patches: Iterable[Patch]) -> Image.Image:
-    """A copy."""
-    result = image.copy()
-    for patch in patches:
-        result.paste(patch.image, patch.corner, patch.mask)
-    return result
-
-
-def paste(photo: Photo, before: Tensor, after: Tensor, region: Tensor) -> Patch:
-    """`before` and `after` are uint8 (size, size, 3), and the same where `region` is 0."""
-    if torch.equal(before, after):
+def paste(photo: Photo, drawn: Redrawing, texture: Texture, hidden: Tensor) -> Patch:
+    """Nothing changes where the (256, 256) `hidden` is 1."""
+    if torch.equal(drawn.before, drawn.after):
         return NO_PATCH
-    left, top, _, _ = bounds = _bounds(photo, region)
-    layers, result = _layers(photo, before, after, region), photo.image.crop(bounds)
+    left, top, _, _ = bounds = _bounds(photo, drawn.region)
+    layers, result = _layers(photo, drawn, texture, hidden), photo.image.crop(bounds)
     mask = Image.new("1", result.size)
-    for box, shares, within in _bands(photo.frame, bounds, region):
+    for box, shares, within in _bands(photo.frame, bounds, drawn.region):
         sampled = sample(layers, shares, "bilinear")
         old = as_tensor(photo.image.crop(box))
-        change = (sampled[:, :3] - sampled[:, 3:] * old) * within
+        change = (sampled[:, :3] + sampled[:, 3:] * (texture.grain_in(box) - old)) * within
         result.paste(Image.fromarray(to_pixels(old + change)[0].numpy()), (0, box[1] - top))
         mask.paste(Image.fromarray(within.numpy()), (0, box[1] - top))
     return Patch((left, top), result, mask)
-
-
-def changed_mask(size: tuple[int, int], patches: Iterable[Patch]) -> Image.Image:
-    """White where the patches may change a picture."""
-    mask = Image.new("1", size)
-    for patch in patches:
-        mask.paste(255, patch.box, patch.mask)
-    return mask
 
 
 def region_weights(frame: Frame, box: Box, region: Tensor) -> Image.Image:
@@ -97,8 +77,7 @@ def _bounds(photo: Photo, region: Tensor) -> Box:
         return 0, 0, 0, 0
     rows, columns = (torch.stack([c.min() - 1, c.max() + 2]) / len(region) for c in cells.T)
     corners = (columns + 1j * rows[:, None]).flatten()
-    left, top, right, bottom = photo.frame.bounds(photo.image, corners)
-    return left, top, right, bottom
+    return photo.frame.bounds(photo.image, corners)
 
 
 def _bands(frame: Frame, box: Box, region: Tensor) -> Iterator[tuple[Box, Tensor, Tensor]]:
@@ -114,19 +93,38 @@ def _bands(frame: Frame, box: Box, region: Tensor) -> Iterator[tuple[Box, Tensor
         yield (left, start, right, end), shares, within & (x >= 0) & (x <= 1) & (y >= 0) & (y <= 1)
 
 
-def _layers(photo: Photo, before: Tensor, after: Tensor, region: Tensor) -> Tensor:
+def _layers(photo: Photo, drawn: Redrawing, texture: Texture, hidden: Tensor) -> Tensor:
     """(1, 4, n, n): a picture to add to the photo, and the share of the photo to take away."""
-    old, new, real = from_pixels(before[None]), from_pixels(after[None]), photo.crop[0]
-    soft_region = resize((2 * region).clamp(max=1)[None, None], old.shape[-1])
-    dropped = _reshaped(old, new) * soft_region
-    recolouring = _blurred((new - old).abs().amax(dim=1, keepdim=True), 2)
-    unshaded = (1 - torch.exp(-((recolouring / RECOLOURED) ** 2))) * soft_region
-    shading = (dropped - unshaded) * _blurred(real - old, 8)
+    old, new, real = from_pixels(drawn.before[None]), from_pixels(drawn.after[None]), photo.crop[0]
+    dropped = _reshaped(old, new)
+    if drawn.cleared is not None:
+        dropped = dropped.maximum(resize(drawn.cleared[None, None], PREVIEW_SIZE))
+    dropped = dropped * resize((2 * drawn.region).clamp(max=1)[None, None], PREVIEW_SIZE)
+    # The drawing may be a little off in its broad light, and the photo's is the true one.
+    shading = dropped * _blurred(real - old, 8)
+    fade = resize(edge_fade(photo, drawn.region), PREVIEW_SIZE)
+    shown = (_rounded(fade, drawn.region) if drawn.solid else fade) * (1 - hidden)
 
-    size = min(len(before), max(round(photo.frame.side), 8))
-    old, new = (_resized(p.permute(2, 0, 1)[None], size) / 127.5 - 1 for p in (before, after))
-    shading, dropped, fade = (_resized(t, size) for t in (shading, dropped, _fade(photo)))
-    return torch.cat([new - old + dropped * old + shading, dropped], dim=1) * fade
+    size = working_size(photo, len(drawn.before))
+    old, new = (
+        scaled(p.permute(2, 0, 1)[None], size) / 127.5 - 1 for p in (drawn.before, drawn.after)
+    )
+    shading, dropped, shown = (scaled(t, size) for t in (shading, dropped, shown))
+    added = texture.filtered(new - old + dropped * old) + shading
+    return torch.cat([added, dropped], dim=1) * shown
+
+
+def _rounded(fade: Tensor, region: Tensor) -> Tensor:
+    """In place of a fade at the top of the frame, a dome over what the region has up there."""
+    columns = region[round(DOME * len(region))].nonzero()[:, 0] / len(region)
+    if fade[0, 0, 0].min() > 0.99 or not len(columns):
+        return fade
+    places = pixel_centres(PREVIEW_SIZE, PREVIEW_SIZE) / PREVIEW_SIZE
+    across = (2 * places.real - columns.min() - columns.max()) / (
+        columns.max() - columns.min() + 0.04
+    )
+    radii = torch.hypot(across * (places.imag < DOME), (1 - places.imag / DOME).relu())
+    return (40 * (1 - radii)).clamp(0, 1)[None, None]
 
 
 def _reshaped(old: Tensor, new: Tensor) -> Tensor:
@@ -141,17 +139,22 @@ def _reshaped(old: Tensor, new: Tensor) -> Tensor:
     return _blurred(functional.max_pool2d(moved, 5, stride=1, padding=2), 2)
 
 
-def _fade(photo: Photo, size: int = 128) -> Tensor:
-    """(1, 1, size, size): falls to 0 towards each place where the photo goes on past the frame."""
+def edge_fade(photo: Photo, region: Tensor | None = None, size: int = 128) -> Tensor:
+    """(1, 1, size, size): falls to 0 towards each place where the photo goes on past the frame,
+    and a (64, 64) region, if one is given, meets its edge."""
     places = pixel_centres(size, size) / size
     x, y, outside = places.real, places.imag, 0.5 / size
     edges = [(x, -outside + 1j * y), (1 - x, 1 + outside + 1j * y)]
     edges += [(y, x - 1j * outside), (1 - y, x + 1j * (1 + outside))]
+    reached = torch.ones(1, 1, 1, 1) if region is None else (region > 0).float()[None, None]
     fade = torch.ones(size, size)
     for distance, past in edges:
         there = torch.view_as_real(photo.frame.to_photo(past)) / torch.tensor(photo.image.size)
-        goes_on = _blurred(((there > 0) & (there < 1)).all(dim=-1).float()[None, None], 3)
-        fade = fade * (1 - goes_on * (1 - (distance - outside) / FADE).clamp(0, 1))
+        cut = ((there > 0) & (there < 1)).all(dim=-1) * sample(
+            reached, torch.view_as_real(past), "nearest"
+        )
+        cut = _blurred(functional.max_pool2d(cut, 7, 1, 3), 2)
+        fade = fade * (1 - cut * (1 - (distance - outside) / FADE).clamp(0, 1))
     return fade
 
 
@@ -163,8 +166,3 @@ def _blurred(pictures: Tensor, radius: int) -> Tensor:
         ):
             pictures = functional.avg_pool2d(pictures, kernel, 1, padding, count_include_pad=False)
     return pictures
-
-
-def _resized(pictures: Tensor, size: int) -> Tensor:
-    shrinking = size < pictures.shape[-1]
-    return functional.interpolate(pictures.float(), size, mode="bilinear", antialias=shrinking)

@@ -1,4 +1,4 @@
-"""Brings a photo in any of its forms to upright 8-bit RGB, with no metadata but its colours."""
+"""Brings any form of a photo to upright 8-bit RGB or RGBA, with no metadata but its colours."""
 
 import io
 import warnings
@@ -14,7 +14,8 @@ from ppe_core.errors import InputError
 
 MAX_PHOTO_BYTES = 50 << 20
 MAX_PIXELS = 100_000_000
-FORMATS = ("JPEG", "PNG", "WEBP", "HEIF")
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
+FORMAT_NAMES = "JPEG, PNG, WebP, HEIC, AVIF, TIFF, BMP or GIF"
 UNNAMED_PHOTO = "the photo"
 
 PhotoSource = str | Path | bytes | Image.Image
@@ -23,7 +24,7 @@ pillow_heif.register_heif_opener(thumbnails=False)
 
 
 def read_photo(source: PhotoSource, name: str) -> Image.Image:
-    """Transparent parts become white. An RGB colour profile stays, as `info["icc_profile"]`."""
+    """RGBA only if some of it is transparent. An RGB colour profile stays in its `info`."""
     if isinstance(source, str | Path):
         source = photo_bytes(Path(source).expanduser())
     with _opened(source, name) as image:
@@ -63,7 +64,7 @@ def find_photos(places: Iterable[Path]) -> list[Path]:
     for place in places:
         found += filter(named_as_picture, files_under(place)) if place.is_dir() else [place]
     if not found:
-        raise InputError("There are no photos in that folder. Give JPEG, PNG, WebP or HEIC files.")
+        raise InputError(f"There are no photos in that folder. Give {FORMAT_NAMES} files.")
     return list(dict.fromkeys(found))
 
 
@@ -98,9 +99,7 @@ def _opened(source: bytes | Image.Image, name: str) -> Iterator[Image.Image]:
             f"{name} has over {MAX_PIXELS // 10**6} megapixels. Crop or shrink it."
         ) from error
     except UnidentifiedImageError as error:
-        raise InputError(
-            f"{name} is not a JPEG, PNG, WebP or HEIC photo. Save it as one."
-        ) from error
+        raise InputError(f"{name} is not a {FORMAT_NAMES} photo. Save it as one.") from error
     # A damaged file can make a decoder raise nearly anything.
     except Exception as error:
         raise InputError(f"{name} is cut short or damaged. Save or copy it again.") from error
@@ -112,13 +111,13 @@ def _as_rgb(image: Image.Image) -> Image.Image:
     described = {b"RGB ": "RGB", b"GRAY": "L", b"CMYK": "CMYK"}.get(profile[16:20])
     if image.mode.startswith("I"):
         image = Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
-    if image.has_transparency_data:
-        white = Image.new("RGBA", image.size, "white")
-        image = Image.alpha_composite(white, image.convert("RGBA"))
+    alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
     if described == image.mode != "RGB":
         srgb = ImageCms.createProfile("sRGB")
         image = ImageCms.buildTransform(io.BytesIO(profile), srgb, image.mode, "RGB").apply(image)
     # A new image, so that nothing of the file stays attached to it.
     image = image.convert("RGB")
+    if alpha and alpha.getextrema() != (255, 255):
+        image.putalpha(alpha)
     image.info = {"icc_profile": profile} if described == "RGB" else {}
     return image

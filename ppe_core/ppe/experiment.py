@@ -111,7 +111,7 @@ def run_experiment(
     target, recogniser = target_of(models, next(iter(methods.values())).step), models.identity.get()
     embed_images, originals = partial(embed, clip=models.clip, recogniser=recogniser), []
     for face in faces:
-        originals.append(embed_images(models.draw_small(models.checked(face).latent)))
+        originals.append(embed_images(models.draw_small(models.checked(face).latent, face)))
         progress("Drawing the originals", len(originals), len(faces))
     comparison = Comparison(originals, embed_images, Scorer.of(target))
 

@@ -43,11 +43,11 @@ _HAIR = {
     "dirty blond": "#937a57",
     "ash blond": "#a89b86",
     "ash brown": "#5b4e44",
-    "platinum": "#bfae97",
+    "platinum": "#b5a289",
     "bleached": "#c9b68c",
     "grey": "#837e7a",
-    "silver": "#9d9c9d",
-    "white": "#c5c0ba",
+    "silver": "#949293",
+    "white": "#bab5af",
     "rose gold": "#c9928a",
 }
 _EYES = {
@@ -95,6 +95,9 @@ class Colouring:
     colour: Lab | None
     lighter: int = 0
     """With no colour: 1 for lighter, and -1 for darker."""
+    natural: bool = False
+    """With no colour: lips as they are bare, and grey hair as it was."""
+    amount: float = 1.0
 
 
 def read_colouring(phrase: str) -> Colouring | None:
@@ -108,6 +111,10 @@ def read_colouring(phrase: str) -> Colouring | None:
         return Colouring(part, None, _RELATIVE[words[0]])
     colour = _read_colour(words, part)
     return Colouring(part, colour) if colour else None
+
+
+def is_colour(word: str) -> bool:
+    return word in _BASIC.split() or bool(re.fullmatch(HEX, word))
 
 
 def split_part(phrase: str) -> tuple[str | None, list[str]]:

@@ -31,6 +31,7 @@ _FILLER = re.compile(
     r"|much|a (?:bit|little|lot)(?: of)?|slightly|some|any|all|an?|the|this|him|her|them|it|me|s?he"
     r"|his|their|my|(?:photo|picture|image|portrait) of|person|someone|face(?! \w))(?: |$)"
 )
+_DEGREES = {"slightly": -1, "a bit": -1, "a little": -1, "very": 1, "much": 1, "a lot": 1}
 
 # CLIP knows many foreign nouns but not the grammar round them: "sans lunettes" would add glasses.
 _FOREIGN = re.compile(
@@ -44,9 +45,12 @@ class Term:
     phrase: str
     sign: int
     """1 to add what `phrase` names, -1 to take it away."""
+    degree: int = 0
+    """-1 for "slightly", and 1 for "much". CLIP is blind to it."""
 
     def __str__(self) -> str:
-        return self.phrase if self.sign > 0 else f"no {self.phrase}"
+        degree = ("slightly ", "", "much ")[self.degree + 1]
+        return degree + (self.phrase if self.sign > 0 else f"no {self.phrase}")
 
 
 Prompt = tuple[Term, ...]
@@ -102,7 +106,9 @@ def _terms(text: str) -> Iterator[Term]:
         )
         if not (carried or waiting):
             sign, removing = 1, False
+        degree = 0
         while found := _NEGATION.match(clause) or _FILLER.match(clause):
+            degree = _DEGREES.get(found[0].strip().removesuffix(" of"), degree)
             if found.re is _NEGATION:
                 sign, removing = -1, bool(found["verb"])
             clause = clause[found.end() :]
@@ -111,6 +117,6 @@ def _terms(text: str) -> Iterator[Term]:
         elif clause := re.sub(
             r"(?: (?:please|(?:to|on|from) (?:the|his|her|my) face))+$", "", clause
         ):
-            yield Term(clause, sign)
+            yield Term(clause, sign, degree)
         # In "not wearing glasses", the thing negated comes after the next joint.
         waiting = sign < 0 and not clause

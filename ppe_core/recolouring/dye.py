@@ -4,6 +4,7 @@
 the new colour's shadow, through the colour itself, to its highlight.
 """
 
+import math
 import warnings
 from dataclasses import dataclass
 
@@ -21,6 +22,9 @@ from ppe_core.recolouring.shading import MATERIALS, Shading, surroundings
 
 LIGHTER_BY = 15
 MIN_LIGHTNESS, MAX_LIGHTNESS = 2, 95
+# Hair that is lighter than the first, and duller than the second, is grey.
+GREY_LIGHTNESS, GREY_CHROMA = 38, 13
+BROWN = (27.0, 6.0, 11.0)
 STATISTICS_SIZE = 192
 BAND_PIXELS = 1 << 20
 _MELANIN = np.array([1, 0.84, 0.76])
@@ -31,19 +35,28 @@ class Dye:
     """A colouring, fitted to one person's part. It suits any later picture of that part."""
 
     part: str
+    colour: Lab
     shading: Shading
     table: Tensor
     """(256, 3) from 0 to 1: the colour for each L* from 0 to 100."""
     amount: float
 
 
-def fit_dye(image: Image.Image, matte: Matte, colouring: Colouring, factor: float) -> Dye:
+def fit_dye(
+    image: Image.Image, matte: Matte, colouring: Colouring, factor: float = DEFAULT_FACTOR
+) -> Dye:
     """Factor 3 gives the whole colour. Only "lighter" and "darker" go on past it."""
     pixels, alpha = _reduced(image, matte)
     sure, around = _sure(alpha), surroundings(pixels, alpha, matte.occlusion).permute(1, 2, 0)
     lightness, a, b = color.rgb2lab(pixels[sure].median(dim=0).values.numpy()).tolist()
-    strength, target = factor / DEFAULT_FACTOR, colouring.colour
-    if target is None:
+    strength, target, amount = factor / DEFAULT_FACTOR, colouring.colour, colouring.amount
+    if colouring.natural and colouring.part == "lips":
+        skin = color.rgb2lab(pixels[alpha <= alpha.min()].median(dim=0).values.numpy()).tolist()
+        target = 0.8 * skin[0], 0.7 * skin[1] + 15, 0.75 * skin[2] + 1
+    elif colouring.natural:
+        grey = lightness > GREY_LIGHTNESS and math.hypot(a, b) < GREY_CHROMA
+        target, amount = BROWN, 0.85 * grey
+    elif target is None:
         shift = LIGHTER_BY * colouring.lighter * np.sign(strength) * max(abs(strength), 1)
         wanted = float(np.clip(lightness + shift, MIN_LIGHTNESS, MAX_LIGHTNESS))
         chroma = ((wanted + 8) / (lightness + 8)) ** (0.9 if shift > 0 else 0.5)
@@ -55,7 +68,8 @@ def fit_dye(image: Image.Image, matte: Matte, colouring: Colouring, factor: floa
         target = wanted, a, b
     median = min(max(target[0], MIN_LIGHTNESS), MAX_LIGHTNESS)
     shading = Shading.fit(pixels[sure], around[sure], MATERIALS[colouring.part], lightness, median)
-    return Dye(colouring.part, shading, _table((median, *target[1:])), min(max(strength, -1), 1))
+    amount = min(max(amount * strength, -1), 1)
+    return Dye(colouring.part, target, shading, _table((median, *target[1:])), amount)
 
 
 def apply_dye(image: Image.Image, matte: Matte, dye: Dye) -> Image.Image:

@@ -54,21 +54,21 @@ class Generator(ABC):
     def trunk(self, latent: Tensor, tap: Tap = untouched) -> Tensor:
         """(18, 512) on the device to features of at most 64x64, for a fraction of the cost."""
 
-    def synthesize(self, latents: Tensor) -> Tensor:
+    def synthesize(self, latents: Tensor, tap: Tap = untouched) -> Tensor:
         """(N, 18, 512) to float32 (N, 3, size, size) in about [-1, 1]. Differentiable.
 
         Each face is drawn by itself, so its picture does not depend on its batch.
         """
-        return torch.cat([self.synthesize_one(w) for w in latents.to(self.device)]).float()
+        return torch.cat([self.synthesize_one(w, tap) for w in latents.to(self.device)]).float()
 
     def synthesize_small(self, latents: Tensor) -> Tensor:
         """At 256 px and clamped. Unlike `preview`, it shows small things such as earrings."""
         drawn = [resize(self.synthesize(one), PREVIEW_SIZE) for one in latents.split(1)]
         return torch.cat(drawn).clamp(-1, 1)
 
-    def preview(self, latents: Tensor) -> Tensor:
+    def preview(self, latents: Tensor, tap: Tap = untouched) -> Tensor:
         """As `synthesize` at 256 px, where a close and cheap likeness will do for a loss."""
-        return resize(self.synthesize(latents), PREVIEW_SIZE)
+        return resize(self.synthesize(latents, tap), PREVIEW_SIZE)
 
     @torch.no_grad()
     def draw(self, latents: Tensor) -> Tensor:

@@ -139,11 +139,11 @@ class MobileStyleGAN(Generator):
             x = tap(block.styled(latent)(x, 0))
         return x
 
-    def preview(self, latents: Tensor) -> Tensor:
+    def preview(self, latents: Tensor, tap: Tap = untouched) -> Tensor:
         if self.preview_head is None:
-            return super().preview(latents)
+            return super().preview(latents, tap)
         latents = latents.to(self.device)
-        features = torch.cat([self.trunk(latent) for latent in latents])
+        features = torch.cat([self.trunk(latent, tap) for latent in latents])
         return self.preview_head(features, latents)
 
     def synthesize_one(self, latent: Tensor, tap: Tap = untouched) -> Tensor:

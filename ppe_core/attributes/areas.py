@@ -1,0 +1,155 @@
+"""Where on an aligned face each attribute lies. An area is (256, 256), from 0 to 1."""
+
+import numpy as np
+import torch
+from PIL import Image, ImageDraw
+from scipy import ndimage
+from torch import Tensor
+
+from ppe_core.networks.generators.base import PREVIEW_SIZE as SIZE
+from ppe_core.parts.classes import INNER_PARTS
+from ppe_core.parts.parser import Parsing
+
+MOUTH = ("lips", "teeth", "mouth")
+EYES = ("left eye", "right eye", "irises")
+BROWS = ("left brow", "right brow")
+FACE = ("skin", "facial hair", "glasses", *INNER_PARTS)
+
+
+def upper_lip(face: Parsing) -> Tensor:
+    nose, lips = face.points("nose"), face.points("lips")
+    wings = nose[4:] + torch.tensor([[-0.012, 0.012], [0, 0.004], [0.012, 0.012]])
+    corners = lips[[6, 0]] + torch.tensor([[0.022, 0.008], [-0.022, 0.008]])
+    return polygon(wings, corners[:1], lips[1:6].flip(0), corners[1:])
+
+
+def chin(face: Parsing) -> Tensor:
+    corners = face.points("lips")[[0, 6]] + torch.tensor([[-0.018, 0], [0.018, 0]])
+    return polygon(corners, face.points("jaw")[6:11].flip(0) + torch.tensor([0, 0.025]))
+
+
+def beard_line(face: Parsing) -> Tensor:
+    jaw, lips = face.points("jaw"), face.points("lips")
+    lower = polygon(jaw[3:14], lips[[6, 0]])
+    return torch.maximum(lower, upper_lip(face)) * (1 - face.of(*MOUTH, "hair"))
+
+
+def lower_face(face: Parsing) -> Tensor:
+    """Below the cheekbones, and down the throat."""
+    jaw = face.points("jaw")
+    outline = jaw + 0.1 * (jaw - face.points("nose")[0])
+    return polygon(outline, face.points("nose")[[6, 5, 4]])
+
+
+def throat(face: Parsing) -> Tensor:
+    """Under the chin, where the parser can take a long beard for hair."""
+    jaw = face.points("jaw")[5:12]
+    return polygon(jaw, jaw.flip(0) + torch.tensor([0, 0.15]))
+
+
+def forehead(face: Parsing) -> Tensor:
+    return polygon(
+        face.points("forehead")[1:4], face.points("right brow")[2:3], face.points("left brow")[2:3]
+    )
+
+
+def below_eye(face: Parsing, side: str) -> Tensor:
+    lid = face.points(f"{side} eye")[[0, 3]]
+    return polygon(lid + torch.tensor([0, 0.015]), lid.flip(0) + torch.tensor([0, 0.05]))
+
+
+def round_the_mouth(before: Parsing, after: Parsing) -> Tensor:
+    """All of the face below the eyes, as the cheeks rise and the jaw drops."""
+    eyes = float(torch.cat([before.points("left eye"), before.points("right eye")])[:, 1].mean())
+    face = grown(_either(before, after, *FACE), 4)
+    return face * (1 - above(eyes + 0.05)) * (1 - grown(before.of("glasses"), 2))
+
+
+def facial_hair(before: Parsing, after: Parsing) -> Tensor:
+    skin = lower_face(before) * grown(before.of("skin", "neck"), 2) * (1 - before.of("hair"))
+    hair = grown(_either(before, after, "facial hair"), 5)
+    return torch.maximum(skin, hair) * sparing_the_mouth(before)
+
+
+def shaved(before: Parsing, after: Parsing) -> Tensor:
+    bared = throat(before) * before.of("hair", "facial hair", "neck")
+    return facial_hair(before, after).maximum(grown(bared, 3))
+
+
+def moustache(before: Parsing, after: Parsing) -> Tensor:
+    return grown(upper_lip(before), 2) * sparing_the_mouth(before)
+
+
+def goatee(before: Parsing, after: Parsing) -> Tensor:
+    return torch.maximum(chin(before) * sparing_the_mouth(before), moustache(before, after))
+
+
+def glasses(before: Parsing, after: Parsing) -> Tensor:
+    """A person is known by the eyes, so those stay if they show both before and after."""
+    eyes = torch.minimum(before.of(*EYES), after.of(*EYES))
+    return sunglasses(before, after) * (1 - grown(eyes, 2))
+
+
+def sunglasses(before: Parsing, after: Parsing) -> Tensor:
+    frames = ndimage.binary_fill_holes((_either(before, after, "glasses") > 0.3).numpy())
+    worn = torch.from_numpy(frames).float()
+    # They shade the skin. A margin on anything else would be a halo.
+    return torch.maximum(grown(worn, 3), grown(worn, 8) * before.of(*FACE) * after.of(*FACE))
+
+
+def hat(before: Parsing, after: Parsing) -> Tensor:
+    """With the shadow under its brim."""
+    brows = float(torch.cat([after.points("left brow"), after.points("right brow")])[:, 1].mean())
+    worn = after.of("hat") * above(brows + 0.09)
+    shadow = grown(worn, 7) * after.of("skin") * before.of("skin", "hair") * above(brows)
+    return worn.maximum(shadow) * (1 - grown(before.of(*EYES, "glasses"), 5))
+
+
+def bangs(before: Parsing, after: Parsing) -> Tensor:
+    """What is uncovered, and the hair round it, where the new hairline forms."""
+    brows = float(before.points("left brow")[:, 1].max())
+    uncovered = before.of("hair") * after.of(*FACE) * above(brows + 0.04)
+    head = torch.minimum(before.of("hair", *FACE), after.of("hair", *FACE))
+    return grown(uncovered, 16) * head * (1 - grown(before.of(*EYES), 4))
+
+
+def skin(before: Parsing, after: Parsing) -> Tensor:
+    """Without the hair, whose outline would move, or what is worn."""
+    own = before.of(*FACE, "neck") * (1 - grown(before.of("glasses"), 1))
+    return own * (1 - grown(after.of("hair", "hat", "background", "clothes"), 1))
+
+
+def eyelids(before: Parsing, after: Parsing) -> Tensor:
+    lids = grown(before.of(*EYES), 12) * before.of("skin", *EYES)
+    return lids * (1 - grown(before.of(*BROWS, "irises"), 1))
+
+
+def ear_lobes(before: Parsing, after: Parsing) -> Tensor:
+    """And below them, on each side that is turned to the viewer."""
+    jaw, area = before.points("jaw"), torch.zeros(SIZE, SIZE)
+    for lobe, outwards in ((jaw[2], -1), (jaw[-3], 1)):
+        corners = torch.tensor([[-0.02, -0.04], [0.1, -0.04], [0.1, 0.2], [-0.05, 0.2]])
+        area += polygon(lobe + corners * torch.tensor([outwards, 1]))
+    return area * (1 - before.of(*FACE))
+
+
+def sparing_the_mouth(face: Parsing) -> Tensor:
+    return 1 - face.of(*MOUTH, "nose")
+
+
+def _either(before: Parsing, after: Parsing, *parts: str) -> Tensor:
+    return torch.maximum(before.of(*parts), after.of(*parts))
+
+
+def grown(area: Tensor, pixels: int) -> Tensor:
+    return torch.from_numpy(ndimage.maximum_filter((area > 0.4).numpy(), 2 * pixels + 1)).float()
+
+
+def above(height: float) -> Tensor:
+    return (torch.arange(SIZE) < SIZE * height).float()[:, None].expand(SIZE, SIZE)
+
+
+def polygon(*corners: Tensor) -> Tensor:
+    canvas = Image.new("1", (SIZE, SIZE))
+    ImageDraw.Draw(canvas).polygon((SIZE * torch.cat(corners)).flatten().tolist(), 1)
+    return torch.from_numpy(np.array(canvas)).float()

@@ -1,0 +1,163 @@
+"""For each attribute: which directions to follow, how far, and where they may show."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from torch import Tensor
+
+from ppe_core.attributes import areas, measures, removal
+from ppe_core.attributes.measures import ParsedPicture
+from ppe_core.parts.parser import Parsing
+from ppe_core.prompts.attributes import Attribute
+from ppe_core.prompts.colours import Colouring, read_colouring
+
+USUAL_YEARS = {-1: 12, 0: 24, 1: 36}
+MAX_YEARS, OLDEST = 45, 72
+# Hair starts to grey after the first, and is grey after the second.
+GREYING_YEARS = (12, 32)
+
+
+@dataclass(frozen=True)
+class Aim:
+    """Along a direction, as far as `most`, or until the measure passes its goal.
+
+    Where `most` is negative, the measure has to fall.
+    """
+
+    direction: str
+    most: float
+    measure: Callable[[ParsedPicture], float] | None = None
+    goal: float = 0.0
+    then: float = 1.0
+    """A factor on the distance at which it arrived: glasses are faint when they first show."""
+    least: float = 0.0
+    by: float = math.inf
+    """A change in the measure that will do, short of the goal."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    aims: tuple[Aim, ...]
+    area: Callable[[Parsing, Parsing], Tensor]
+    """From the face before and after."""
+    zones: tuple[str, ...]
+    taken_off: Callable[[ParsedPicture], Tensor] | None = None
+    shades_skin: bool = False
+    """Whether skin in the area is meant to change colour."""
+    donor: str | None = None
+    """An ordinary face that has the thing, to draw the area from."""
+
+
+_CLOSE_MOUTH = Aim("mouth opening", -4, measures.mouth_opening, 0.005, then=1.15)
+_MOUTH = areas.round_the_mouth, ("cheeks", "mouth", "jaw")
+_FACE = ("neck", "forehead", "eyebrows", "eyes", "nose", "cheeks", "mouth", "jaw")
+
+
+def recipe_for(attribute: Attribute) -> Recipe | None:
+    """None where another way does better."""
+    if attribute.name in ("age", "wrinkles"):
+        years = _years(attribute)
+        if attribute.sign > 0:
+            aim = Aim(
+                "age", 2.2 + years / 8, measures.age, OLDEST, then=1.15, least=years / 12, by=years
+            )
+            return Recipe((aim,), areas.skin, _FACE)
+        # CLIP is a poor judge of a face that is getting younger.
+        aim = Aim("age", -min(1 + years / 10, 4.2))
+        return Recipe((aim,), areas.skin, _FACE, removal.wrinkles)
+    return (_adding if attribute.sign > 0 else _removing)(attribute.name, attribute.degree)
+
+
+def colouring_for(attribute: Attribute) -> Colouring | None:
+    """What goes with an attribute, or in place of it."""
+    match attribute.name, attribute.sign:
+        case ("lipstick" | "makeup", -1):
+            return Colouring("lips", None, natural=True)
+        case ("makeup", 1):
+            return _tinted("rose lips", 0.6)
+        case ("age", sign):
+            low, high = GREYING_YEARS
+            share = min((_years(attribute) - low) / (high - low), 1)
+            if share <= 0:
+                return None
+            return (
+                _tinted("grey hair", share) if sign > 0 else Colouring("hair", None, natural=True)
+            )
+    return None
+
+
+def _adding(name: str, degree: int) -> Recipe | None:
+    growing = Aim("facial hair", 3.6, measures.beard, 0.6, then=1.15, least=0.3 * (degree > 0))
+    match name:
+        case "smile" if degree < 0:
+            aim = Aim("smile", 2.4, measures.mouth_width, 0.245, by=0.036)
+            return Recipe((aim, _CLOSE_MOUTH), *_MOUTH)
+        case "smile" | "laugh":
+            width, opening = (0.262, 0.047) if degree > 0 or name == "laugh" else (0.243, 0.033)
+            opening = 0.072 if name == "laugh" else opening
+            aims = (
+                Aim("smile", 3.4, measures.mouth_width, width),
+                Aim("mouth opening", 3, measures.mouth_opening, opening),
+            )
+            return Recipe(aims, *_MOUTH)
+        case "stubble":
+            aim = replace(growing, then=0.85 + 0.07 * degree)
+            return Recipe((aim,), areas.facial_hair, ("jaw",), shades_skin=True)
+        case "beard" | "moustache" | "goatee":
+            # The upper lip fills in last.
+            thickening = Aim("beard", (1.3 if name == "beard" else 2.2) + 0.9 * degree)
+            area = {
+                "beard": areas.facial_hair,
+                "moustache": areas.moustache,
+                "goatee": areas.goatee,
+            }
+            return Recipe((growing, thickening), area[name], ("jaw",), shades_skin=True)
+        case "glasses":
+            aim = Aim("glasses", 4, measures.glasses, 0.04, then=1.3)
+            return Recipe((aim,), areas.glasses, ("eyes",))
+        case "sunglasses":
+            aim = Aim("sunglasses", 2.6, measures.lens_darkness, 0.7, then=1.15)
+            return Recipe((aim,), areas.sunglasses, ("eyes",))
+        case "cap" | "beanie":
+            return Recipe((), areas.hat, ("hair", "forehead"), removal.crown, donor=name)
+        case "earrings":
+            return Recipe((Aim("earrings", 3 + 0.6 * degree),), areas.ear_lobes, ("ears",))
+        case "eye makeup" | "makeup":
+            aim = Aim(
+                "eye makeup", 9, measures.lid_darkness, 0.8, least=2.5, by=0.17 + 0.06 * degree
+            )
+            return Recipe((aim,), areas.eyelids, ("eyes",), shades_skin=True)
+    return None
+
+
+def _removing(name: str, degree: int) -> Recipe | None:
+    match name:
+        case "smile" | "laugh":
+            aim = Aim("smile", -3, measures.mouth_width, 0.19)
+            return Recipe((aim, _CLOSE_MOUTH), *_MOUTH)
+        case "beard" | "stubble" | "goatee" | "moustache":
+            # The parser does not count stubble, so this goes some way on any face.
+            aim = Aim("beard", -7, measures.beard, 0.01, then=1.5, least=5)
+            area = areas.moustache if name == "moustache" else areas.shaved
+            return Recipe((aim,), area, ("jaw",), removal.facial_hair, shades_skin=True)
+        case "glasses" | "sunglasses":
+            aim = Aim("glasses", -4, measures.glasses, 0.002, then=1.3)
+            return Recipe((aim,), areas.sunglasses, ("eyes",), removal.glasses)
+        case "bangs":
+            aim = Aim("bangs", -6, measures.bangs, 0.04, then=1.15)
+            return Recipe((aim,), areas.bangs, ("hair", "forehead"), removal.bangs)
+        case "eye makeup" | "makeup":
+            return Recipe(
+                (Aim("eye makeup", -3),), areas.eyelids, ("eyes",), removal.eye_makeup, True
+            )
+    return None
+
+
+def _years(attribute: Attribute) -> float:
+    return min(attribute.years or USUAL_YEARS[attribute.degree], MAX_YEARS)
+
+
+def _tinted(phrase: str, amount: float) -> Colouring | None:
+    colouring = read_colouring(phrase)
+    return colouring and replace(colouring, amount=amount)
