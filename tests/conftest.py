@@ -10,7 +10,7 @@ from app.page.studio import Studio
 from ppe_core import Editor
 from ppe_core.files import sources
 from ppe_core.files.download import obtain
-from ppe_core.photos import projection
+from ppe_core.photos import detail, projection
 from tests import seeded
 from tests.stand_in import StandIn
 
@@ -87,6 +87,7 @@ def served(editor):
 def quick_inversion(monkeypatch):
     """For tests of what surrounds the fit, and not of the likeness."""
     monkeypatch.setattr(projection, "STEPS", 3)
+    monkeypatch.setattr(detail, "STEPS", 2)
 
 
 @pytest.fixture(scope="session")

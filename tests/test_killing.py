@@ -16,7 +16,7 @@ PROGRAM = """
 import os, signal, sys
 from app.cli import main
 from ppe_core.files import download
-from ppe_core.photos import projection
+from ppe_core.photos import detail, projection
 from ppe_core.ppe import prevent
 
 def die(*_):
@@ -28,7 +28,7 @@ def tear(descriptor, writes=[]):
         os.ftruncate(descriptor, 100)
         die()
 
-os.fsync, projection.STEPS, prevent.SAVE_EVERY = tear, 3, 1
+os.fsync, projection.STEPS, detail.STEPS, prevent.SAVE_EVERY = tear, 3, 2, 1
 download.DRIVE_URL, download.CHUNK_BYTES = os.environ["HF_ENDPOINT"] + "/download?id=", 1000
 if sys.argv[1] == "weights":
     from app.inventory import fetch_models
@@ -81,8 +81,10 @@ def test_inversion_resumes_and_passes_over_a_bad_photo(
     kill(*command)
     assert not (own_folders / "faces.npz").exists()
 
-    inverted, invert = [], editor.inverter.invert
-    monkeypatch.setattr(editor.inverter, "invert", lambda *a: inverted.append(1) or invert(*a))
+    inverted, invert = [], editor.models.inverter.invert
+    monkeypatch.setattr(
+        editor.models.inverter, "invert", lambda *a: inverted.append(1) or invert(*a)
+    )
     code, output, error = ppe(*command)
     assert (code, inverted) == (0, [1]) and "b.jpg is not a JPEG" in error
     assert "faces.npz:1  album/c.jpg" in output and "2 of 3" in output

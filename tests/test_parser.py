@@ -11,8 +11,6 @@ from ppe_core.builders.parser.mesh import VARIABLE
 from ppe_core.builders.parser.optimising import optimise
 from ppe_core.builders.parser.stages import Stages
 from ppe_core.errors import InputError
-from ppe_core.files import sources
-from ppe_core.files.download import obtain
 from ppe_core.networks.generators.base import resize, to_pixels
 from ppe_core.networks.generators.loading import load_mobile
 from ppe_core.parts.matting import matte
@@ -25,15 +23,11 @@ from ppe_core.progress import silent
 
 CPU = torch.device("cpu")
 HAIR = PARTS.index("hair")
-# On import, as no download leaves the sandbox.
-DINO_FILE = obtain(sources.DINO)
 LONG_HAIR, SMILE, GLASSES, BEARD = 0, 22, 42, 33
 
 
 @pytest.fixture(scope="module")
 def draw(sandbox):
-    if not sources.DINO.cached.exists():
-        sources.DINO.cached.symlink_to(DINO_FILE)
     generator = load_mobile("cpu")
     return lambda seed: resize(generator.synthesize(generator.sample([seed])), 512).clamp(-1, 1)
 
@@ -105,7 +99,7 @@ def test_a_part_is_found_only_on_a_face_that_has_it(draw, seed, part):
 def test_a_photo_has_the_parts_of_the_face_in_it(draw, side, turn):
     picture, frame = draw(LONG_HAIR), Frame(side * (1.3 + 0.9j), cmath.rect(side, turn))
     image = scene((3 * side, 2 * side), (as_image(picture), frame))
-    parsing = parse_photo(Photo(image, frame, 1), CPU)
+    parsing = parse_photo(Photo(image, (frame,)), CPU)
     assert torch.allclose(parsing.probabilities.sum(dim=0), torch.ones(()), atol=1e-4)
     for part, least in (("hair", 0.85), ("lips", 0.75), ("irises", 0.55)):
         assert overlap(in_frame(parsing, frame, part), mask(parse(picture), part)) > least, part
@@ -115,7 +109,7 @@ def test_hair_below_the_frame_is_found(draw):
     picture = draw(LONG_HAIR)
     strip = picture[:, :, -64:]
     longer = torch.cat([picture, *[strip.flip(2), strip] * 2], dim=2)
-    parsing = parse_photo(Photo(as_image(longer), Frame(256 + 256j, 512), 1), CPU)
+    parsing = parse_photo(Photo(as_image(longer), (Frame(256 + 256j, 512),)), CPU)
     assert parsing.box[3] > 720
     assert in_frame(parsing, Frame(256 + 768j, 512), "hair").sum() > 2000
 
@@ -123,7 +117,7 @@ def test_hair_below_the_frame_is_found(draw):
 def test_a_neighbours_hair_is_left_out(draw):
     own, other = Frame(300 + 300j, 400), Frame(620 + 300j, 400)
     image = scene((900, 600), (as_image(draw(SMILE)), other), (as_image(draw(LONG_HAIR)), own))
-    parsing = parse_photo(Photo(image, own, 2), CPU)
+    parsing = parse_photo(Photo(image, (own, other)), CPU)
     assert overlap(in_frame(parsing, own, "hair"), mask(parse(draw(LONG_HAIR)), "hair")) > 0.8
     assert in_frame(parsing, other, "hair")[:, 80:].sum() < 50
 

@@ -16,7 +16,7 @@ from PIL import Image
 from benchmarks.portraits import snapshot
 from ppe_core import Face, InputError, Request, Step, read_steps
 from ppe_core.photos.frames import Frame
-from ppe_core.photos.paste import changed_mask
+from ppe_core.photos.patches import changed_mask
 from ppe_core.photos.photo import Photo
 from ppe_core.ppe.recipe import Recipe
 from tests import seeded

@@ -8,11 +8,13 @@ from torch import Tensor
 
 from ppe_core.networks.generators.base import PREVIEW_SIZE as SIZE
 from ppe_core.parts.classes import INNER_PARTS
+from ppe_core.parts.matting import blur
 from ppe_core.parts.parser import Parsing
 
 MOUTH = ("lips", "teeth", "mouth")
 EYES = ("left eye", "right eye", "irises")
 BROWS = ("left brow", "right brow")
+NEW_CONTRAST = 0.04
 FACE = ("skin", "facial hair", "glasses", *INNER_PARTS)
 
 
@@ -58,11 +60,22 @@ def below_eye(face: Parsing, side: str) -> Tensor:
     return polygon(lid + torch.tensor([0, 0.015]), lid.flip(0) + torch.tensor([0, 0.05]))
 
 
-def round_the_mouth(before: Parsing, after: Parsing) -> Tensor:
-    """All of the face below the eyes, as the cheeks rise and the jaw drops."""
-    eyes = float(torch.cat([before.points("left eye"), before.points("right eye")])[:, 1].mean())
-    face = grown(_either(before, after, *FACE), 4)
-    return face * (1 - above(eyes + 0.05)) * (1 - grown(before.of("glasses"), 2))
+def expression(before: Parsing, after: Parsing) -> Tensor:
+    """All of the face below the brows, as the eyes narrow, the cheeks rise and the jaw drops."""
+    brows = float(torch.cat([before.points("left brow"), before.points("right brow")])[:, 1].mean())
+    return features(before, after) * (1 - above(brows + 0.02))
+
+
+def features(before: Parsing, after: Parsing) -> Tensor:
+    """The whole face, with the strip that its outline moves over."""
+    below_the_eyes = 1 - above(float(before.points("nose")[2, 1]))
+    outline = grown(_either(before, after, *FACE), 4) * below_the_eyes
+    inside = torch.minimum(before.of(*FACE), after.of(*FACE))
+    return outline.maximum(inside) * (1 - grown(before.of("glasses"), 2))
+
+
+def brows(before: Parsing, after: Parsing) -> Tensor:
+    return grown(_either(before, after, *BROWS), 6) * (1 - grown(before.of(*EYES, "glasses"), 3))
 
 
 def facial_hair(before: Parsing, after: Parsing) -> Tensor:
@@ -131,6 +144,13 @@ def ear_lobes(before: Parsing, after: Parsing) -> Tensor:
         corners = torch.tensor([[-0.02, -0.04], [0.1, -0.04], [0.1, 0.2], [-0.05, 0.2]])
         area += polygon(lobe + corners * torch.tensor([outwards, 1]))
     return area * (1 - before.of(*FACE))
+
+
+def new_edges(before: Tensor, after: Tensor) -> Tensor:
+    """Round the places where the second of two (1, 3, 256, 256) pictures has more fine contrast."""
+    greys = torch.cat([before, after]).mean(dim=1)
+    old, new = blur((greys - blur(greys, 2)).abs(), 2)
+    return grown((new - old > NEW_CONTRAST).float(), 4)
 
 
 def sparing_the_mouth(face: Parsing) -> Tensor:

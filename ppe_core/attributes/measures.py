@@ -38,6 +38,23 @@ def mouth_opening(face: ParsedPicture) -> float:
     return float(mouth[6, 1] - mouth[2, 1])
 
 
+def eye_opening(face: ParsedPicture) -> float:
+    lids = torch.stack([face.parsing.points(f"{side} eye")[:, 1] for side in ("left", "right")])
+    return float(lids[:, 4:].mean() - lids[:, 1:3].mean())
+
+
+def brow_height(face: ParsedPicture) -> float:
+    """Of their inner ends."""
+    points = face.parsing.points
+    return float(
+        sum(points(f"{s} eye")[3, 1] - points(f"{s} brow")[4, 1] for s in ("left", "right")) / 2
+    )
+
+
+def brow_thickness(face: ParsedPicture) -> float:
+    return float(face.parsing.of(*areas.BROWS).mean())
+
+
 def yaw(face: ParsedPicture) -> float:
     """Positive towards the viewer's right."""
     return float(_nose_offset(face.parsing)[0])
@@ -73,12 +90,6 @@ def lens_darkness(face: ParsedPicture) -> float:
     """Of the lighter lens, against the nose. It is 0 without glasses."""
     darkness = min(_darkness(face, areas.below_eye(face.parsing, s)) for s in ("left", "right"))
     return darkness * min(glasses(face) / 0.04, 1)
-
-
-def lid_darkness(face: ParsedPicture) -> float:
-    """Of the skin next to the eyes, against the nose."""
-    parts = face.parsing
-    return _darkness(face, areas.grown(parts.of(*areas.EYES), 4) * parts.of("skin"))
 
 
 def bangs(face: ParsedPicture) -> float:

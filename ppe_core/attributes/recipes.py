@@ -45,13 +45,16 @@ class Recipe:
     taken_off: Callable[[ParsedPicture], Tensor] | None = None
     shades_skin: bool = False
     """Whether skin in the area is meant to change colour."""
+    small: bool = False
+    """Whether it is a small thing somewhere in the area, to be known by its new edges."""
     donor: str | None = None
     """An ordinary face that has the thing, to draw the area from."""
 
 
 _CLOSE_MOUTH = Aim("mouth opening", -4, measures.mouth_opening, 0.005, then=1.15)
-_MOUTH = areas.round_the_mouth, ("cheeks", "mouth", "jaw")
+_MOUTH = areas.expression, ("eyes", "nose", "cheeks", "mouth", "jaw")
 _FACE = ("neck", "forehead", "eyebrows", "eyes", "nose", "cheeks", "mouth", "jaw")
+_NO_SMILE = Aim("smile", -3, measures.mouth_width, 0.19)
 
 
 def recipe_for(attribute: Attribute) -> Recipe | None:
@@ -66,6 +69,9 @@ def recipe_for(attribute: Attribute) -> Recipe | None:
         # CLIP is a poor judge of a face that is getting younger.
         aim = Aim("age", -min(1 + years / 10, 4.2))
         return Recipe((aim,), areas.skin, _FACE, removal.wrinkles)
+    if attribute.name == "brows":
+        aim = Aim("brow thickness", attribute.sign * (4 + attribute.degree))
+        return Recipe((aim,), areas.brows, ("eyebrows",))
     return (_adding if attribute.sign > 0 else _removing)(attribute.name, attribute.degree)
 
 
@@ -97,10 +103,16 @@ def _adding(name: str, degree: int) -> Recipe | None:
             width, opening = (0.262, 0.047) if degree > 0 or name == "laugh" else (0.243, 0.033)
             opening = 0.072 if name == "laugh" else opening
             aims = (
-                Aim("smile", 3.4, measures.mouth_width, width),
+                Aim("smile", 3.4, measures.mouth_width, width, by=0.075),
                 Aim("mouth opening", 3, measures.mouth_opening, opening),
             )
             return Recipe(aims, *_MOUTH)
+        case "anger":
+            frown = Aim("brow height", -3.6 - 0.8 * degree)
+            return Recipe((frown, _NO_SMILE, _CLOSE_MOUTH), areas.features, _FACE[1:])
+        case "surprise":
+            raised = Aim("brow height", 1.8 + 0.6 * degree), Aim("eye opening", 1.2)
+            return Recipe((*raised, _NO_SMILE, Aim("mouth lift", -1.6)), areas.features, _FACE[1:])
         case "stubble":
             aim = replace(growing, then=0.85 + 0.07 * degree)
             return Recipe((aim,), areas.facial_hair, ("jaw",), shades_skin=True)
@@ -122,11 +134,11 @@ def _adding(name: str, degree: int) -> Recipe | None:
         case "cap" | "beanie":
             return Recipe((), areas.hat, ("hair", "forehead"), removal.crown, donor=name)
         case "earrings":
-            return Recipe((Aim("earrings", 3 + 0.6 * degree),), areas.ear_lobes, ("ears",))
-        case "eye makeup" | "makeup":
-            aim = Aim(
-                "eye makeup", 9, measures.lid_darkness, 0.8, least=2.5, by=0.17 + 0.06 * degree
+            return Recipe(
+                (Aim("earrings", 3 + 0.6 * degree),), areas.ear_lobes, ("ears",), small=True
             )
+        case "eye makeup" | "makeup":
+            aim = Aim("eye makeup", 6 + degree)
             return Recipe((aim,), areas.eyelids, ("eyes",), shades_skin=True)
     return None
 
@@ -134,8 +146,7 @@ def _adding(name: str, degree: int) -> Recipe | None:
 def _removing(name: str, degree: int) -> Recipe | None:
     match name:
         case "smile" | "laugh":
-            aim = Aim("smile", -3, measures.mouth_width, 0.19)
-            return Recipe((aim, _CLOSE_MOUTH), *_MOUTH)
+            return Recipe((_NO_SMILE, _CLOSE_MOUTH), *_MOUTH)
         case "beard" | "stubble" | "goatee" | "moustache":
             # The parser does not count stubble, so this goes some way on any face.
             aim = Aim("beard", -7, measures.beard, 0.01, then=1.5, least=5)
@@ -145,7 +156,7 @@ def _removing(name: str, degree: int) -> Recipe | None:
             aim = Aim("glasses", -4, measures.glasses, 0.002, then=1.3)
             return Recipe((aim,), areas.sunglasses, ("eyes",), removal.glasses)
         case "bangs":
-            aim = Aim("bangs", -6, measures.bangs, 0.04, then=1.15)
+            aim = Aim("bangs", -6, measures.bangs, 0.04, then=2.2)
             return Recipe((aim,), areas.bangs, ("hair", "forehead"), removal.bangs)
         case "eye makeup" | "makeup":
             return Recipe(

@@ -56,6 +56,9 @@ MEASURED = {
     "mouth width": measures.mouth_width,
     "mouth lift": measures.mouth_lift,
     "mouth opening": measures.mouth_opening,
+    "eye opening": measures.eye_opening,
+    "brow height": measures.brow_height,
+    "brow thickness": measures.brow_thickness,
     **measures.POSE,
 }
 # Dark ones, as those suit any light.
@@ -105,6 +108,8 @@ def fit_directions(models: Models, progress: Progress) -> dict[str, Tensor]:
     return {
         "smile": fit("smile", range(4, 8)),
         "mouth opening": fit("mouth opening", range(4, 8)),
+        **{name: fit(name, range(4, 8)) for name in ("eye opening", "brow height", "mouth lift")},
+        "brow thickness": fit("brow thickness", range(4, 11)),
         "age": fit("age", range(4, 11), adults, free=["child"], held=["beard", "bangs"]),
         "beard": fit("beard", range(4, 10), men),
         "facial hair": fit("moustache", range(4, 10), men, top=0.03),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor
 
+from ppe_core.attributes.areas import new_edges
 from ppe_core.attributes.recipes import Recipe
 from ppe_core.attributes.tone import skin_gain
 from ppe_core.editing.models import Models
@@ -86,6 +87,8 @@ def _by_recipe(
     )
     before, after = models.parse(old), models.parse(new)
     area = recipe.area(before, after) * bool(move.rows)
+    if recipe.small:
+        area = area * new_edges(old, new)
     # Faint probabilities are everywhere, and a region has to end.
     region = blurred(resize((area > 0.5).float()[None, None], GRID)[0])[0]
     skin = before.of("skin") * after.of("skin") * (1 - area if recipe.shades_skin else 1)

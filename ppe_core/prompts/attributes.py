@@ -25,6 +25,10 @@ _HEADS = {
     "makeup": "makeup make-up",
     "eye makeup": "eye-makeup eye-make-up eyeliner eye-liner eyeshadow eye-shadow mascara",
     "lipstick": "lipstick",
+    "anger": "angry furious frown frowning scowl scowling",
+    "surprise": "surprised shocked astonished",
+    "brows": "thick-brows thick-eyebrows thicker-brows thicker-eyebrows bushy-eyebrows / "
+    "thin-brows thin-eyebrows thinner-brows thinner-eyebrows",
 }
 _WORDS = {
     word: (name, sign)
