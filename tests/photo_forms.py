@@ -23,7 +23,8 @@ _STORED_AS = {
 
 
 def saved(image, form, **options):
-    image.save(buffer := io.BytesIO(), form, **{"quality": 95, **options})
+    quality = {} if form == "tiff" else {"quality": 95}
+    image.save(buffer := io.BytesIO(), form, **quality | options)
     return buffer.getvalue()
 
 
@@ -62,6 +63,10 @@ FORMS = {
     "two-frames.jpg": lambda image: saved(image, "mpo", save_all=True, append_images=[image]),
     "sideways.heic": lambda image: turned(image, "heif", 6),
     "lossy.webp": lambda image: saved(image, "webp"),
+    "sideways.avif": lambda image: turned(image, "avif", 6),
+    "sideways.tif": lambda image: turned(image, "tiff", 6),
+    "plain.bmp": lambda image: saved(image, "bmp"),
+    "palette.gif": lambda image: saved(image.quantize(), "gif"),
     "alpha.png": lambda image: saved(image.convert("RGBA"), "png"),
     "palette.png": lambda image: saved(image.quantize(), "png"),
     "16-bit.png": _deep,

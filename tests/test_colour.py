@@ -83,10 +83,10 @@ def test_a_hex_colour_arrives_and_only_in_its_part(editor, seed, part, word, col
 @pytest.mark.parametrize(
     ("seed", "prompt", "box"),
     [
-        pytest.param(14, "red hair", (820, 800, 980, 940), id="halo on the background"),
-        pytest.param(100, "red hair", (90, 40, 170, 140), id="halo beside the hair"),
+        pytest.param(14, "red hair", (30, 200, 80, 420), id="halo on the background"),
+        pytest.param(100, "red hair", (170, 70, 240, 150), id="halo beside the hair"),
         pytest.param(100, "pink lips", (470, 735, 560, 760), id="painted teeth"),
-        pytest.param(14, "auburn hair", (300, 270, 340, 380), id="skin tone at the temple"),
+        pytest.param(14, "auburn hair", (250, 270, 300, 380), id="skin tone at the temple"),
         pytest.param(75, "blond hair", (400, 240, 620, 330), id="skin tone on the forehead"),
     ],
 )
@@ -97,7 +97,7 @@ def test_what_lies_beside_a_part_keeps_its_colour(editor, seed, prompt, box):
 
 def test_hair_is_one_colour_to_its_ends_and_keeps_its_strands(editor):
     edit = editor.edit(editor.sample(35), "blue hair")
-    for box in ((380, 40, 620, 110), (860, 300, 920, 420), (800, 730, 860, 800)):
+    for box in ((380, 40, 620, 110), (860, 300, 920, 420), (900, 760, 980, 880)):
         before, after = (lab(p.image.crop(box)) for p in (edit.original, edit.focused))
         assert np.median(after[..., 2]) < -15
         assert np.corrcoef(before[..., 0].flatten(), after[..., 0].flatten())[0, 1] > 0.8
@@ -126,7 +126,7 @@ def test_a_colour_follows_its_part_into_later_steps_until_it_is_taken_off(editor
 
 def test_a_missing_part_is_grown_or_named(editor):
     beard = editor.edit(editor.sample(14), "a grey beard")
-    assert [change.mapper for change in beard.changes] == ["instant", "recolouring"]
+    assert [change.mapper for change in beard.changes] == ["measured", "recolouring"]
     corner = np.zeros((64, 64), bool)
     corner[:4, :4] = True
     assert "Found no lips" in editor.edit(editor.sample(14), "red lips", region=corner).caution

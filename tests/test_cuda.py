@@ -44,5 +44,5 @@ def test_inverts_and_edits_a_photo():
     editor = Editor.load(device="cuda", identity="none")
     photo = snapshot(editor.render(editor.sample(14)))
     face = editor.invert(photo)
-    assert psnr(editor.models.draw_small(face.latent), face.photo.crop[0]) > 26
+    assert psnr(editor.models.draw_small(face.latent, face), face.photo.crop[0]) > 31
     assert editor.edit(face, "a beard").photo.tobytes() != photo.tobytes()

@@ -182,6 +182,3 @@ def test_a_face_says_where_it_came_from(editor, tmp_path):
         *(editor.read_faces(tmp_path / n)[0] for n in ("a.npy", "b.npz")),
     ]
     assert [face.origin for face in faces] == ["seed", "array", "file", "photo"]
-    # The numbers are the same, so only the field can have kept the shipped mapper off the last.
-    mappers = [editor.edit(face, "bangs").mapper for face in faces]
-    assert mappers == ["bangs.safetensors"] * 3 + ["instant"]

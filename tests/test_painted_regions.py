@@ -53,7 +53,7 @@ def test_only_the_region_is_edited(editor):
 @pytest.mark.parametrize(("size", "scale"), [((900, 600), 1), ((900, 600), 0.5), ((900, 900), 1)])
 def test_a_mask_shaped_like_the_photo_lies_over_the_photo(size, scale):
     # The face is upside down, so the photo's top left of it is the aligned bottom right.
-    photo = Photo(Image.new("RGB", size), Frame(600 + 300j, -400), 1)
+    photo = Photo(Image.new("RGB", size), (Frame(600 + 300j, -400),))
     mask = Image.new("L", size)
     ImageDraw.Draw(mask).rectangle((400, 100, 600, 300), 255)
     aligned = region_mask(read_region(mask.reduce(int(1 / scale)), photo))
@@ -62,7 +62,7 @@ def test_a_mask_shaped_like_the_photo_lies_over_the_photo(size, scale):
 
 
 def test_bad_regions_give_the_cause(editor):
-    photo = Photo(Image.new("RGB", (900, 600)), Frame(600 + 300j, 400), 1)
+    photo = Photo(Image.new("RGB", (900, 600)), (Frame(600 + 300j, 400),))
     beside = Image.new("L", (900, 600))
     ImageDraw.Draw(beside).rectangle((0, 0, 100, 100), 255)
     for region, cause in (

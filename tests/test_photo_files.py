@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from ppe_core import InputError
+from ppe_core.files.images import on_white
 from ppe_core.photos.reading import find_photos, is_picture, read_photo
 from tests import photo_forms
 
@@ -33,11 +34,11 @@ def test_every_exif_orientation(orientation):
     assert read_photo(content, "x").tobytes() == CLEAN.tobytes()
 
 
-def test_what_is_transparent_is_white_whatever_lies_under_it():
+def test_what_is_transparent_counts_as_white_whatever_lies_under_it():
     image = Image.new("RGBA", (2, 1), (255, 0, 0, 0))
     image.putpixel((1, 0), (0, 0, 0, 128))
     for source in (image, image.convert("LA"), photo_forms.saved(image, "png")):
-        assert read_photo(source, "x").tobytes() == bytes([255] * 3 + [127] * 3)
+        assert on_white(read_photo(source, "x")).tobytes() == bytes([255] * 3 + [127] * 3)
 
 
 def test_the_callers_image_is_left_as_it_was():
@@ -51,7 +52,7 @@ def test_the_callers_image_is_left_as_it_was():
     [
         (b"", "not a JPEG"),
         (b"<html>", "not a JPEG"),
-        (photo_forms.saved(CLEAN, "gif"), "not a JPEG"),
+        (photo_forms.saved(CLEAN, "ppm"), "not a JPEG"),
         (photo_forms.saved(CLEAN, "jpeg")[:-300], "cut short"),
         (photo_forms.claiming(10_001, 10_000), "100 megapixels"),
         (photo_forms.claiming(60_000, 60_000), "100 megapixels"),
@@ -65,12 +66,12 @@ def test_refusals(content, cause):
         read_photo(content, "x")
 
 
-@given(st.sampled_from(["jpeg", "png", "webp", "heif"]), st.data())
+@given(st.sampled_from(["jpeg", "png", "webp", "heif", "avif", "tiff", "bmp", "gif"]), st.data())
 def test_a_damaged_photo_gives_pixels_or_a_clear_error(form, data):
     content = bytearray(photo_forms.saved(CLEAN.resize((16, 16)), form))
     content[data.draw(st.integers(0, len(content) - 1))] = data.draw(st.integers(0, 255))
     try:
-        assert read_photo(bytes(content[: data.draw(st.integers(0, 2000))]), "x").mode == "RGB"
+        assert read_photo(bytes(content[: data.draw(st.integers(0, 2000))]), "x").mode in ("RGB", "RGBA")
     except InputError as error:
         assert str(error).startswith("x ")
 

@@ -6,19 +6,21 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from PIL import Image, ImageDraw
-from ppe_core.photos.lbfgs import Lbfgs
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from benchmarks.portraits import scene, snapshot
 from ppe_core import DownloadError, Editor, Face, InputError
+from ppe_core.attributes.directions import shipped_directions
 from ppe_core.files import sources
 from ppe_core.networks.generators import spaces
-from ppe_core.networks.generators.base import psnr
+from ppe_core.networks.generators.base import from_pixels, psnr
 from ppe_core.photos.alignment import find_faces
 from ppe_core.photos.e4e import read_e4e
 from ppe_core.photos.frames import Frame
 from ppe_core.photos.mtcnn import load_mtcnn
-from ppe_core.photos.paste import apply_patches, paste
+from ppe_core.photos.paste import Redrawing, paste
+from ppe_core.photos.patches import apply_patches
+from ppe_core.photos.texture import Texture
 from ppe_core.photos.photo import Photo
 from tests import photo_forms, seeded
 from tests.measures import difference
@@ -56,14 +58,7 @@ def test_a_face_is_framed_as_it_was_drawn(man, size, placed):
 
 
 def test_an_aligned_photo_is_not_cropped(man):
-    assert find_faces(load_mtcnn(), man) == [frame(512 + 512j, 1024)]
-
-
-def test_the_largest_of_several_faces_is_used_and_that_is_said(editor, man, quick_inversion):
-    large, woman = frame(750 + 300j, 480, 50), editor.render(editor.sample(10))
-    face = editor.invert(scene((1100, 600), (woman, frame(200 + 300j, 330)), (man, large)))
-    assert abs(face.photo.frame.centre - large.centre) < 15
-    assert "2 faces; the largest" in editor.edit(face, "a smile").summary
+    assert find_faces(load_mtcnn(), man) == (frame(512 + 512j, 1024),)
 
 
 @pytest.mark.parametrize("size", [(900, 700), (1, 1), (3000, 2)])
@@ -72,22 +67,36 @@ def test_no_face(editor, size):
         editor.invert(scene(size))
 
 
-def test_the_inversion_is_a_likeness_that_any_latent_file_can_hold(editor, face):
-    drawn = editor.models.draw_small(face.latent)
+def test_the_inversion_is_an_ordinary_latent_and_a_close_likeness(editor, face):
+    drawn = from_pixels(torch.from_numpy(np.array(editor.render(face)))[None])
     dlib = editor.models.identity.get()
-    assert psnr(drawn, face.photo.crop[0]) > 26
-    assert dlib.distance(dlib.embed(drawn), dlib.embed(face.photo.crop[0])) < 0.35
+    assert psnr(drawn, face.photo.crop[0]) > 31
+    assert dlib.distance(dlib.embed(drawn), dlib.embed(face.photo.crop[0])) < 0.25
+    assert len(face.latent.unique(dim=0)) == 3
     assert editor.edit(Face(face.latent), "a smile").photo is None
     thumbnail = editor.render(face).resize((128, 128), Image.Resampling.BOX)
     assert difference(editor.thumbnail(face), thumbnail).mean() < 2
 
 
-@pytest.mark.parametrize("prompt", ["a smile", "bangs", "a beard", "black hair", "glasses"])
+def test_an_edits_latents_draw_its_pictures(editor, face, tmp_path):
+    (edit := editor.edit(face, "a smile")).save(tmp_path)
+    start, _, masked = editor.read_faces(tmp_path / "latents.npz")
+    assert editor.render(start).tobytes() == edit.start.image.tobytes()
+    assert difference(editor.render(masked), edit.masked.image).mean() < 1
+
+
+def test_another_generators_detail_is_left_out_and_that_is_said(editor, face):
+    other = replace(face, detail=replace(face.detail, generator="another"))
+    assert editor.render(other).tobytes() == editor.render(Face(face.latent)).tobytes()
+    assert "another generator" in editor.edit(other, "a smile").caution
+
+
+@pytest.mark.parametrize("prompt", ["a big smile", "bangs", "a beard", "black hair", "glasses"])
 def test_only_the_region_changes_and_clip_sees_the_prompt_in_the_photo(editor, man, face, prompt):
     edit = editor.edit(face, prompt)
     changed, region = difference(edit.photo, snapshot(man)) > 0, np.asarray(edit.photo_region)
     assert not changed[~region].any() and 0 < region.mean() < 0.25
-    crops = torch.cat([face.photo.crop[0], replace(face.photo, image=edit.photo).crop[0]])
+    crops = torch.cat([face.photo.crop[0], face.photo.replaced_by(edit.photo).crop[0]])
     before, after = editor.models.clip.embed_images(crops) @ editor.models.target(prompt).embedding
     assert after - before > 0.008
 
@@ -109,33 +118,117 @@ def test_a_photos_baseline_moves_every_row(editor, face):
         assert min(editor.edit(face, prompt).norms()["baseline"]["per_row"]) > 0
 
 
+def pasted(photo, before, after):
+    plain = Texture((), torch.zeros(3, 1, 1))
+    patch = paste(photo, Redrawing(before, after, torch.ones(64, 64)), plain, torch.zeros(256, 256))
+    return apply_patches(photo.image, [patch])
+
+
 def test_detail_stays_where_shapes_do_and_leaves_no_ghost_where_they_change(editor):
     edit = editor.edit(editor.sample(14), "a smile")
     marked, spots = edit.original.image, {"mouth": (512, 755), "forehead": (512, 300)}
     for x, y in spots.values():
         ImageDraw.Draw(marked).ellipse((x - 4, y - 4, x + 4, y + 4), (0, 255, 0))
-    photo = Photo(marked, frame(512 + 512j, 1024), 1)
     lighter = (1.1 * edit.focused.pixels).clamp(max=255).byte()
-    result = apply_patches(
-        marked, [paste(photo, edit.original.pixels, lighter, torch.ones(64, 64))]
-    )
+    result = pasted(Photo(marked, (frame(512 + 512j, 1024),)), edit.original.pixels, lighter)
     greenness = {name: np.dot(result.getpixel(xy), (-1, 1, 0)) for name, xy in spots.items()}
     assert greenness["forehead"] > 200 and greenness["mouth"] < 30
 
 
-def test_an_edit_fades_out_before_the_frames_edge(man):
+def test_an_edit_fades_out_before_the_frames_edge():
     wall = scene((900, 700))
     grey = torch.full((1024, 1024, 3), 100, dtype=torch.uint8)
-    patch = paste(Photo(wall, frame(450 + 350j, 500, 20), 1), grey, grey + 20, torch.ones(64, 64))
-    change = difference(apply_patches(wall, [patch]), wall)
+    change = difference(pasted(Photo(wall, (frame(450 + 350j, 500, 20),)), grey, grey + 20), wall)
     assert change[350, 450] >= 18 and np.abs(np.diff(change)).max() <= 2
 
 
-def test_descent_solves_an_ill_conditioned_bowl():
-    steepness, position, descent = torch.logspace(0, 2, 40), torch.ones(40), Lbfgs()
-    for _ in range(90):
-        position = descent.next(position, steepness * position)
-    assert position.abs().max() < 1e-2
+@pytest.fixture
+def shown_as(editor):
+    """Seed 14 with its picture, altered, as its photo. It needs no inversion."""
+
+    def face_in(image):
+        whole = frame(complex(*image.size) / 2, image.width)
+        return replace(editor.sample(14), photo=Photo(image, (whole,)))
+
+    return face_in
+
+
+def fine_contrast(image, box):
+    grey = image.convert("L")
+    return difference(*(i.crop(box).convert("RGB") for i in (grey, grey.filter(ImageFilter.BoxBlur(2))))).mean()
+
+
+def test_what_is_drawn_has_the_photos_grain_and_sharpness(editor, man, shown_as):
+    noise = np.random.default_rng(0).normal(0, 9, (1024, 1024, 1))
+    grainy = Image.fromarray((np.asarray(man) + noise).clip(0, 255).astype("u1"))
+    lens, frames, cheek = (360, 500, 420, 530), (300, 400, 720, 580), (330, 630, 390, 690)
+    edited = editor.edit(shown_as(grainy), "sunglasses").photo
+    assert np.asarray(edited.crop(lens)).mean() < 90
+    assert 0.6 < fine_contrast(edited, lens) / fine_contrast(grainy, cheek) < 1.5
+
+    sharp, soft = (
+        editor.edit(shown_as(image), "glasses").photo
+        for image in (man, man.filter(ImageFilter.GaussianBlur(5)))
+    )
+    assert fine_contrast(soft, frames) < 0.5 * fine_contrast(sharp, frames)
+
+
+def test_grey_and_sepia_stay_so_unless_a_colour_is_asked_for(editor, man, shown_as):
+    grey = shown_as(man.convert("L").convert("RGB"))
+    edited = np.asarray(editor.edit(grey, "a cap, no makeup, much older").photo)
+    assert (edited != np.asarray(grey.photo.image)).mean() > 0.1 and not np.ptp(edited, axis=2).any()
+    assert np.ptp(np.asarray(editor.edit(grey, "red lips").photo), axis=2).max() > 80
+
+    def tone(image):
+        return ImageOps.colorize(image.convert("L"), "#201000", "#fff0d8", "#a08060")
+
+    sepia = editor.edit(shown_as(tone(man)), "a big smile").photo
+    by_grey = np.asarray(sepia, int)[..., 0] - np.asarray(sepia, int)[..., 2]
+    assert difference(sepia, tone(man)).max() > 60 and by_grey.min() > 20 and by_grey.max() < 75
+
+
+def test_transparency_is_kept(editor, man, quick_inversion):
+    cutout = man.resize((300, 300))
+    cutout.putalpha(ImageOps.invert(Image.radial_gradient("L")).resize((300, 300)).point(lambda v: 3 * v - 180))
+    face = editor.invert(photo_forms.saved(cutout, "png"))
+    assert editor.edit(face, "a beard", factor=0).photo.tobytes() == cutout.tobytes()
+    edit = editor.edit(face, "blue hair")
+    assert edit.photo.getchannel("A").tobytes() == cutout.getchannel("A").tobytes()
+    changed = difference(edit.photo, cutout) > 0
+    assert changed.any() and not changed[~np.asarray(edit.photo_region)].any()
+
+
+def test_a_thing_in_front_of_the_face_is_not_painted_over(editor, man, shown_as):
+    draw = ImageDraw.Draw(held := man.copy())
+    draw.line((430, 830, 330, 1024), (25, 25, 28), 80)
+    draw.ellipse((360, 740, 520, 900), (150, 150, 160))
+    for x in range(385, 500, 14):
+        draw.line((x, 770, x, 870), (40, 40, 45), 3)
+    change = difference(editor.edit(shown_as(held), "a full beard").photo, held)
+    assert change[785:855, 405:475].max() <= 2 and change[780:860, 620:680].mean() > 15
+
+
+def test_glasses_come_off_with_no_ghost(editor):
+    picture = editor.render(editor.sample(26))
+    # Lines that the generator would not draw, so that only the photo's detail holds them.
+    for left in (275, 520):
+        box = left, 450, left + 215, 570
+        ImageDraw.Draw(picture).rounded_rectangle(box, 40, outline="#0030ff", width=12)
+    edited = np.asarray(editor.edit(editor.invert(picture), "no glasses").photo, int)
+    rims = (np.asarray(picture) == (0, 0x30, 0xFF)).all(axis=2)
+    assert (edited[rims][:, 2] > edited[rims][:, 0]).mean() < 0.03
+
+
+def test_a_face_that_cannot_be_edited_well_gets_the_cause(editor, man, shown_as):
+    turned = editor.sample(14).latent + 0.34 * shipped_directions()["yaw"]
+    photos = {
+        "px wide": man.resize((48, 48)),
+        "blurred": man.filter(ImageFilter.GaussianBlur(20)),
+        "too far aside": editor.render(Face(turned)),
+    }
+    for cause, photo in photos.items():
+        assert cause in editor.edit(shown_as(photo), "red lips").caution
+    assert not editor.edit(shown_as(man), "red lips").caution
 
 
 @pytest.fixture(scope="module")
@@ -149,11 +242,12 @@ def e4e_file(tmp_path_factory):
     path.unlink()
 
 
-def test_e4e_matches_the_reference_and_inverts_for_its_own_generator(e4e_file, man):
+def test_e4e_matches_the_reference_and_inverts_for_its_own_generator(e4e_file, man, quick_inversion):
     network = read_e4e(e4e_file)
     latents = network(0.5 * seeded.draw("image", (1, 3, 256, 256))) - seeded.draw("avg", (18, 512))
     assert seeded.relative_error(latents, seeded.outputs("e4e")["w_plus"]) < 1e-4
-    face = Editor.load(e4e_file, "cpu").invert(snapshot(man))
+    face = (editor := Editor.load(e4e_file, "cpu")).invert(snapshot(man))
+    assert editor.render(face).tobytes() != editor.render(replace(face, detail=None)).tobytes()
     assert torch.allclose(face.latent, network(face.photo.crop[0])[0], atol=1e-4)
 
 

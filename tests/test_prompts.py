@@ -57,7 +57,7 @@ def test_refuses_with_the_cause(editor, prompt, cause):
 
 
 def test_the_longest_prompt_is_accepted(editor):
-    assert editor.edit(editor.sample(1), "very " * 74 + "old").prompt == "old"
+    assert editor.edit(editor.sample(1), "very " * 74 + "old").prompt == "much old"
 
 
 def test_a_part_that_means_nothing_is_named(editor):

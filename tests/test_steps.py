@@ -48,7 +48,7 @@ def photo_face(editor):
     face = editor.sample(14)
     image = snapshot(editor.render(face), 600)
     frame = Frame(600 * (0.4 + 0.36j), 330 * np.exp(0.15j).item())
-    return Face(face.latent, "me.jpg", face.space, Photo(image, frame, 1), "photo")
+    return Face(face.latent, "me.jpg", face.space, Photo(image, (frame,)), "photo")
 
 
 def test_three_steps_all_show_on_the_same_person(editor):
@@ -137,7 +137,7 @@ def test_each_change_in_a_prompt_has_its_own_region(editor):
     cheeks = np.s_[600:660, 330:700]
     assert difference(edit.focused.image, edit.original.image)[cheeks].mean() < 1
     edit = editor.edit(editor.sample(14), "jet black hair and a slight smile")
-    assert "nose" not in edit.parts and "eyes" not in edit.parts
+    assert [change.parts[-1] for change in edit.changes] == ["hair", "jaw"]
     assert person_distance(editor, edit.original, edit.focused) < 0.5
 
 
@@ -156,7 +156,7 @@ def test_a_mapper_that_appears_later_does_not_change_an_edit(editor, own_folders
     edit = editor.edit(editor.sample(1), "a smile")
     editor.train("a smile", Recipe(steps=1), path=own_folders / "data/mappers/smile.safetensors")
     editor.models.cache.forget()
-    assert edit.changes[0].mapper == "instant"
+    assert edit.mapper == "instant" and edit.changes[0].mapper == "measured"
     assert editor.edit(editor.sample(1), "a smile").mapper == "smile.safetensors"
 
 

@@ -76,7 +76,7 @@ def test_an_unfaithful_fast_path_is_not_used(tmp_path, monkeypatch, fault, dtype
     monkeypatch.setattr(
         StyleGAN2,
         "synthesize_one",
-        lambda g, w: honest(g, w) + (fault if g.dtype == torch.bfloat16 else 0),
+        lambda g, *given: honest(g, *given) + (fault if g.dtype == torch.bfloat16 else 0),
     )
     assert load_generator(saved(seeded.narrow_stylegan2(), tmp_path / "a.pt")).dtype == dtype
 

@@ -18,7 +18,7 @@ from ppe_core.progress import silent
 
 POOL = 160
 EDITS_OF_COLOUR, EDITS_OF_A_KIND = 40, 12
-# A tag's sentence and its opposite, and the share of faces that may have the tag.
+# A tag's sentence and its opposites, and the share of faces that may have the tag.
 TAGS = {
     "": ("a person", "a person", 1.0),
     "hair": ("a person with thick hair", "a bald person in a hat", 0.7),
@@ -26,15 +26,15 @@ TAGS = {
     "fair hair": ("a person with blond hair", "a person with black hair", 0.2),
     "long hair": ("a woman with long hair", "a man with short hair", 0.3),
     "bangs": ("a person with bangs", "a person with a bare forehead", 0.05),
-    "beard": ("a man with a beard", "a clean-shaven man", 0.05),
-    "shaven": ("a clean-shaven man", "a woman", 0.3),
+    "beard": ("a man with a beard", "a clean-shaven man|a woman|a child", 0.05),
+    "shaven": ("a clean-shaven man", "a woman|a man with a beard|a child", 0.3),
     "glasses": ("a person wearing glasses", "a person", 0.08),
     "no glasses": ("a person", "a person wearing glasses", 0.7),
     "smiling": ("a smiling person", "a serious person", 0.3),
     "serious": ("a serious person", "a smiling person", 0.2),
     "old": ("an old person", "a young person", 0.15),
     "young": ("a young adult", "an old person or a child", 0.3),
-    "makeup": ("a woman with heavy makeup", "a woman with no makeup", 0.1),
+    "makeup": ("a woman with heavy makeup", "a woman with no makeup|a man|a child", 0.1),
     "dark skin": ("a person with dark skin", "a person with pale skin", 0.15),
 }
 # Each edit in turn prefers faces of one of these.
@@ -57,9 +57,15 @@ def choose_cases(prompts: PromptSet, places: Sequence[Path]) -> list[Case]:
 
 def _tagged(judges: Judges, embeddings: Tensor, tag: str) -> list[int]:
     has, lacks, share = TAGS[tag]
-    texts = judges.clip.embed_texts([f"a photo of {has}", f"a photo of {lacks}"])
-    order = (embeddings @ (texts[0] - texts[1])).argsort(descending=True, stable=True)
-    return order[: max(2, round(share * len(order)))].tolist()
+    sentences = [f"a photo of {each}" for each in (has, *lacks.split("|"))]
+    scores = embeddings @ judges.clip.embed_texts(sentences).T
+    margins = scores[:, 0] - scores[:, 1:].amax(dim=1)
+    order = margins.argsort(descending=True, stable=True)
+    count = max(2, round(share * len(order)))
+    # What is to be taken off or coloured has to be there.
+    if tag in ("beard", "glasses"):
+        count = max(1, min(count, int((margins > 0).sum())))
+    return order[:count].tolist()
 
 
 def _paired(

@@ -30,7 +30,9 @@ class Aim:
     measure: Callable[[ParsedPicture], float] | None = None
     goal: float = 0.0
     then: float = 1.0
-    """A factor on the distance at which it arrived: glasses are faint when they first show."""
+    """A factor on the distance at which it arrived."""
+    past: float = 0.0
+    """For what comes all at once: how far to go on, as glasses are faint when they first show."""
     least: float = 0.0
     by: float = math.inf
     """A change in the measure that will do, short of the goal."""
@@ -126,10 +128,10 @@ def _adding(name: str, degree: int) -> Recipe | None:
             }
             return Recipe((growing, thickening), area[name], ("jaw",), shades_skin=True)
         case "glasses":
-            aim = Aim("glasses", 4, measures.glasses, 0.04, then=1.3)
+            aim = Aim("glasses", 4, measures.glasses, 0.05, past=0.4)
             return Recipe((aim,), areas.glasses, ("eyes",))
         case "sunglasses":
-            aim = Aim("sunglasses", 2.6, measures.lens_darkness, 0.7, then=1.15)
+            aim = Aim("sunglasses", 2.6, measures.lens_darkness, 0.7, past=0.1)
             return Recipe((aim,), areas.sunglasses, ("eyes",))
         case "cap" | "beanie":
             return Recipe((), areas.hat, ("hair", "forehead"), removal.crown, donor=name)
@@ -153,7 +155,7 @@ def _removing(name: str, degree: int) -> Recipe | None:
             area = areas.moustache if name == "moustache" else areas.shaved
             return Recipe((aim,), area, ("jaw",), removal.facial_hair, shades_skin=True)
         case "glasses" | "sunglasses":
-            aim = Aim("glasses", -4, measures.glasses, 0.002, then=1.3)
+            aim = Aim("glasses", -4, measures.glasses, 0.002, past=0.5)
             return Recipe((aim,), areas.sunglasses, ("eyes",), removal.glasses)
         case "bangs":
             aim = Aim("bangs", -6, measures.bangs, 0.04, then=2.2)

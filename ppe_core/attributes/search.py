@@ -70,9 +70,17 @@ def _distance(
     near, first = 0.0, min(sign * (aim.goal - now), aim.by)
     if (left := first) <= 0:
         return aim.least, True
+
+    def shortfall(distance: float) -> float:
+        return first - sign * (measure(look(latent + distance * direction)) - now)
+
     for far in (share * most for share in SHARES):
-        if (still := first - sign * (measure(look(latent + far * direction)) - now)) <= 0:
+        if (still := shortfall(far)) > 0:
+            near, left = far, still
+        elif aim.past:
+            middle = (near + far) / 2
+            return (middle if shortfall(middle) <= 0 else far) + aim.past, True
+        else:
             crossing = near + (far - near) * left / (left - still)
             return min(max(crossing * aim.then, aim.least), most * max(aim.then, 1)), True
-        near, left = far, still
     return most * min(aim.then, 1), left < first / 2

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+import torch
 from torch import Tensor
 
 from ppe_core.editing.models import Models
@@ -28,7 +29,10 @@ def caution(
 
 
 def _faint(models: Models, step: Step, moves: Sequence[Move], before: Tensor, after: Tensor) -> str:
-    if not (mapped := [move for move in moves if move.rows and not move.recipe]):
+    # A recipe measures the whole face, of which a painted region may show nothing.
+    doubtful = step.region is not None or torch.equal(before, after)
+    unmeasured = [move for move in moves if doubtful or not move.recipe]
+    if not (mapped := [move for move in unmeasured if move.rows]):
         return ""
     shift = (models.embed(after) - models.embed(before))[0]
     least = FAINT_GAIN * min(step.factor, DEFAULT_FACTOR)
