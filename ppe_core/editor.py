@@ -117,7 +117,7 @@ class Editor:
     def parts(self, face: Face | PhotoSource, person: int | None = None) -> PartMasks:
         """A greyscale mask for each part's name: of the photo's size, or else the picture's."""
         if isinstance(face, Face):
-            photo = face.photo if person is None else face.photo and face.photo.of(person)
+            photo = face.photo.of(person) if face.photo and person is not None else None
             return part_masks(self.models, photo or face)
         return part_masks(
             self.models, open_photo(face, name_of(face), self.models.progress, person)

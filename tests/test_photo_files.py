@@ -71,7 +71,10 @@ def test_a_damaged_photo_gives_pixels_or_a_clear_error(form, data):
     content = bytearray(photo_forms.saved(CLEAN.resize((16, 16)), form))
     content[data.draw(st.integers(0, len(content) - 1))] = data.draw(st.integers(0, 255))
     try:
-        assert read_photo(bytes(content[: data.draw(st.integers(0, 2000))]), "x").mode in ("RGB", "RGBA")
+        assert read_photo(bytes(content[: data.draw(st.integers(0, 2000))]), "x").mode in (
+            "RGB",
+            "RGBA",
+        )
     except InputError as error:
         assert str(error).startswith("x ")
 

@@ -20,8 +20,8 @@ from ppe_core.photos.frames import Frame
 from ppe_core.photos.mtcnn import load_mtcnn
 from ppe_core.photos.paste import Redrawing, paste
 from ppe_core.photos.patches import apply_patches
-from ppe_core.photos.texture import Texture
 from ppe_core.photos.photo import Photo
+from ppe_core.photos.texture import Texture
 from tests import photo_forms, seeded
 from tests.measures import difference
 
@@ -155,7 +155,9 @@ def shown_as(editor):
 
 def fine_contrast(image, box):
     grey = image.convert("L")
-    return difference(*(i.crop(box).convert("RGB") for i in (grey, grey.filter(ImageFilter.BoxBlur(2))))).mean()
+    return difference(
+        *(i.crop(box).convert("RGB") for i in (grey, grey.filter(ImageFilter.BoxBlur(2))))
+    ).mean()
 
 
 def test_what_is_drawn_has_the_photos_grain_and_sharpness(editor, man, shown_as):
@@ -176,7 +178,9 @@ def test_what_is_drawn_has_the_photos_grain_and_sharpness(editor, man, shown_as)
 def test_grey_and_sepia_stay_so_unless_a_colour_is_asked_for(editor, man, shown_as):
     grey = shown_as(man.convert("L").convert("RGB"))
     edited = np.asarray(editor.edit(grey, "a cap, no makeup, much older").photo)
-    assert (edited != np.asarray(grey.photo.image)).mean() > 0.1 and not np.ptp(edited, axis=2).any()
+    assert (edited != np.asarray(grey.photo.image)).mean() > 0.1 and not np.ptp(
+        edited, axis=2
+    ).any()
     assert np.ptp(np.asarray(editor.edit(grey, "red lips").photo), axis=2).max() > 80
 
     def tone(image):
@@ -189,7 +193,9 @@ def test_grey_and_sepia_stay_so_unless_a_colour_is_asked_for(editor, man, shown_
 
 def test_transparency_is_kept(editor, man, quick_inversion):
     cutout = man.resize((300, 300))
-    cutout.putalpha(ImageOps.invert(Image.radial_gradient("L")).resize((300, 300)).point(lambda v: 3 * v - 180))
+    cutout.putalpha(
+        ImageOps.invert(Image.radial_gradient("L")).resize((300, 300)).point(lambda v: 3 * v - 180)
+    )
     face = editor.invert(photo_forms.saved(cutout, "png"))
     assert editor.edit(face, "a beard", factor=0).photo.tobytes() == cutout.tobytes()
     edit = editor.edit(face, "blue hair")
@@ -242,7 +248,9 @@ def e4e_file(tmp_path_factory):
     path.unlink()
 
 
-def test_e4e_matches_the_reference_and_inverts_for_its_own_generator(e4e_file, man, quick_inversion):
+def test_e4e_matches_the_reference_and_inverts_for_its_own_generator(
+    e4e_file, man, quick_inversion
+):
     network = read_e4e(e4e_file)
     latents = network(0.5 * seeded.draw("image", (1, 3, 256, 256))) - seeded.draw("avg", (18, 512))
     assert seeded.relative_error(latents, seeded.outputs("e4e")["w_plus"]) < 1e-4

@@ -99,8 +99,8 @@ def goatee(before: Parsing, after: Parsing) -> Tensor:
 
 def glasses(before: Parsing, after: Parsing) -> Tensor:
     """A person is known by the eyes, so those stay if they show both before and after."""
-    eyes = torch.minimum(before.of(*EYES), after.of(*EYES))
-    return sunglasses(before, after) * (1 - grown(eyes, 2))
+    eyes, brows = (torch.minimum(before.of(*parts), after.of(*parts)) for parts in (EYES, BROWS))
+    return sunglasses(before, after) * (1 - grown(eyes, 3)) * (1 - brows)
 
 
 def sunglasses(before: Parsing, after: Parsing) -> Tensor:
@@ -129,7 +129,15 @@ def bangs(before: Parsing, after: Parsing) -> Tensor:
 def skin(before: Parsing, after: Parsing) -> Tensor:
     """Without the hair, whose outline would move, or what is worn."""
     own = before.of(*FACE, "neck") * (1 - grown(before.of("glasses"), 1))
-    return own * (1 - grown(after.of("hair", "hat", "background", "clothes"), 1))
+    return (
+        own
+        * (1 - grown(after.of("hair", "hat", "background", "clothes"), 1))
+        * (1 - grown(before.of("teeth", "mouth"), 3))
+    )
+
+
+def bare_skin(before: Parsing, after: Parsing) -> Tensor:
+    return skin(before, after) * (1 - grown(before.of("facial hair", *MOUTH), 2))
 
 
 def eyelids(before: Parsing, after: Parsing) -> Tensor:

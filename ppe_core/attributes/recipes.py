@@ -14,8 +14,8 @@ from ppe_core.prompts.colours import Colouring, read_colouring
 
 USUAL_YEARS = {-1: 12, 0: 24, 1: 36}
 MAX_YEARS, OLDEST = 45, 72
-# Hair starts to grey after the first, and is grey after the second.
-GREYING_YEARS = (12, 32)
+# Hair is greyed, or given its colour back, from this many years. Half-way looks like a haze.
+GREYING_YEARS = 30
 
 
 @dataclass(frozen=True)
@@ -65,12 +65,18 @@ def recipe_for(attribute: Attribute) -> Recipe | None:
         years = _years(attribute)
         if attribute.sign > 0:
             aim = Aim(
-                "age", 2.2 + years / 8, measures.age, OLDEST, then=1.15, least=years / 12, by=years
+                "age",
+                2.2 + years / 8,
+                measures.age,
+                OLDEST,
+                then=1.15,
+                least=1 + years / 9,
+                by=years,
             )
-            return Recipe((aim,), areas.skin, _FACE)
+            return Recipe((aim, Aim("wrinkles", years / 15)), areas.skin, _FACE)
         # CLIP is a poor judge of a face that is getting younger.
         aim = Aim("age", -min(1 + years / 10, 4.2))
-        return Recipe((aim,), areas.skin, _FACE, removal.wrinkles)
+        return Recipe((aim,), areas.bare_skin, _FACE, removal.wrinkles)
     if attribute.name == "brows":
         aim = Aim("brow thickness", attribute.sign * (4 + attribute.degree))
         return Recipe((aim,), areas.brows, ("eyebrows",))
@@ -83,15 +89,12 @@ def colouring_for(attribute: Attribute) -> Colouring | None:
         case ("lipstick" | "makeup", -1):
             return Colouring("lips", None, natural=True)
         case ("makeup", 1):
-            return _tinted("rose lips", 0.6)
-        case ("age", sign):
-            low, high = GREYING_YEARS
-            share = min((_years(attribute) - low) / (high - low), 1)
-            if share <= 0:
-                return None
-            return (
-                _tinted("grey hair", share) if sign > 0 else Colouring("hair", None, natural=True)
-            )
+            rose = read_colouring("rose lips")
+            return rose and replace(rose, amount=0.6)
+        case ("age", 1) if _years(attribute) >= GREYING_YEARS:
+            return read_colouring("grey hair")
+        case ("age", -1) if _years(attribute) >= GREYING_YEARS:
+            return Colouring("hair", None, natural=True)
     return None
 
 
@@ -119,14 +122,15 @@ def _adding(name: str, degree: int) -> Recipe | None:
             aim = replace(growing, then=0.85 + 0.07 * degree)
             return Recipe((aim,), areas.facial_hair, ("jaw",), shades_skin=True)
         case "beard" | "moustache" | "goatee":
-            # The upper lip fills in last.
-            thickening = Aim("beard", (1.3 if name == "beard" else 2.2) + 0.9 * degree)
+            # The upper lip fills in last, and comes in pale.
+            thickening = Aim("beard", (1.3 if name == "beard" else 1.8) + 0.9 * degree)
+            darkening = Aim("blond", -0.8 if name == "beard" else -2)
             area = {
                 "beard": areas.facial_hair,
                 "moustache": areas.moustache,
                 "goatee": areas.goatee,
             }
-            return Recipe((growing, thickening), area[name], ("jaw",), shades_skin=True)
+            return Recipe((growing, thickening, darkening), area[name], ("jaw",), shades_skin=True)
         case "glasses":
             aim = Aim("glasses", 4, measures.glasses, 0.05, past=0.4)
             return Recipe((aim,), areas.glasses, ("eyes",))
@@ -169,8 +173,3 @@ def _removing(name: str, degree: int) -> Recipe | None:
 
 def _years(attribute: Attribute) -> float:
     return min(attribute.years or USUAL_YEARS[attribute.degree], MAX_YEARS)
-
-
-def _tinted(phrase: str, amount: float) -> Colouring | None:
-    colouring = read_colouring(phrase)
-    return colouring and replace(colouring, amount=amount)

@@ -46,6 +46,7 @@ DESCRIPTIONS = {
         ("a woman with smoky eye makeup", "a woman with black eyeliner"),
         ("a woman with no makeup", "a woman"),
     ),
+    "wrinkles": (("a face with deep wrinkles", "a weathered, lined face"), ("a smooth face",)),
     "blond": (
         ("a person with platinum blond hair", "a person with blond hair"),
         ("a person with black hair", "a person with dark brown hair"),
@@ -110,7 +111,10 @@ def fit_directions(models: Models, progress: Progress) -> dict[str, Tensor]:
         "mouth opening": fit("mouth opening", range(4, 8)),
         **{name: fit(name, range(4, 8)) for name in ("eye opening", "brow height", "mouth lift")},
         "brow thickness": fit("brow thickness", range(4, 11)),
-        "age": fit("age", range(4, 11), adults, free=["child"], held=["beard", "bangs"]),
+        "age": fit(
+            "age", range(4, 11), adults, free=["child"], held=["beard", "moustache", "bangs"]
+        ),
+        "wrinkles": fit("wrinkles", range(6, 12), scores["age"] > 0.5, held=["beard", "moustache"]),
         "beard": fit("beard", range(4, 10), men),
         "facial hair": fit("moustache", range(4, 10), men, top=0.03),
         "glasses": fit("glasses", range(6), untinted, top=0.11),

@@ -14,11 +14,13 @@ from torch import Tensor
 from torch.nn import functional
 
 from ppe_core.editing.appearance import hidden_in, toning_of
-from ppe_core.editing.bleaching import Bleach, Bleacher
+from ppe_core.editing.bleaching import Bleach, apply_bleach, fit_bleach
 from ppe_core.editing.drawing import canvas_of, draw_moves, moved_region, patched, photo_patches
+from ppe_core.editing.hairline import with_fine_edge
 from ppe_core.editing.models import Models
 from ppe_core.editing.painted import region_mask
 from ppe_core.editing.planning import colourings, step_moves
+from ppe_core.editing.shades import Shades
 from ppe_core.editing.steps import Steps, cache_key
 from ppe_core.faces import Face
 from ppe_core.networks.generators.base import from_pixels
@@ -26,16 +28,13 @@ from ppe_core.networks.generators.spaces import FFHQ
 from ppe_core.parts.mattes import Matte, PartMap
 from ppe_core.parts.zones import GRID
 from ppe_core.photos.frames import Frame
-from ppe_core.photos.parsing import parse_photo
+from ppe_core.photos.parsing import parse_photo, without_neighbours
 from ppe_core.photos.paste import edge_fade, region_weights
 from ppe_core.photos.patches import Patch, apply_patches
 from ppe_core.photos.photo import Photo
 from ppe_core.prompts.colours import read_colouring, split_part
 from ppe_core.prompts.grammar import Term
 from ppe_core.recolouring.dye import Dye, apply_dye, fit_dye
-
-# Hair that is lightened by less than this share needs no bleach.
-MIN_LIGHTENING = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +94,8 @@ class Surface:
                 found = parse_photo(whole, models.generator.device, models.progress)
                 return PartMap.of(found.box, found.probabilities)
             picture = from_pixels(torch.from_numpy(np.array(image))[None])
-            return PartMap.of((0, 0, *image.size), models.parse(picture).probabilities)
+            own = without_neighbours(models.parse(picture).probabilities)
+            return PartMap.of((0, 0, *image.size), own)
 
         return self.models.cache.get("pixels", self._key("parts", self._drawn(steps)), parse)
 
@@ -108,7 +108,7 @@ class Surface:
             patches = (self._redrawn(steps, dyes),)
         mattes = {}
         for term, colouring in colourings(step).items():
-            mattes[term] = matte = self._within(self._matte(steps, colouring.part), step.region)
+            mattes[term] = matte = self._within(self.matte(steps, colouring.part), step.region)
             if step.factor and matte.image.getbbox():
                 earlier = [patch for each in done for patch in each.patches]
                 image = apply_patches(self._uncoloured(()), [*earlier, *patches])
@@ -119,27 +119,26 @@ class Surface:
     def _fitted(self, steps: Steps, image: Image.Image, matte: Matte, term: Term) -> HeldDye:
         colouring = colourings(steps[-1])[term]
         dye, bleach = fit_dye(image, matte, colouring, steps[-1].factor), None
-        lightened = (
-            dye.part == "hair" and dye.amount > 0 and dye.shading.lightening > MIN_LIGHTENING
-        )
-        if lightened and self.models.space == FFHQ:
-            bleach = self._bleacher(steps).fit(image, matte, dye)
+        if shades := self._shades(steps, dye.part):
+            bleach = fit_bleach(shades, image, matte, dye)
         return HeldDye(dye, steps[-1].region, bleach, bool(read_colouring(term.phrase)))
 
     def _dyed(self, steps: Steps, image: Image.Image, matte: Matte, held: HeldDye) -> Patch:
-        if held.bleach:
-            dyed = self._bleacher(steps).apply(held.bleach, image, matte, held.dye)
+        if held.bleach and (shades := self._shades(steps, held.dye.part)):
+            dyed = apply_bleach(shades, held.bleach, image, matte, held.dye)
         else:
             dyed = apply_dye(image, matte, held.dye)
         patch = Patch(matte.box[:2], dyed, matte.image.point(lambda level: 255 * (level > 0), "1"))
         toning = self.photo and not held.named and toning_of(self.models, self.photo)
         return toning.applied(patch, image) if toning else patch
 
-    def _bleacher(self, steps: Steps) -> Bleacher:
+    def _shades(self, steps: Steps, part: str) -> Shades | None:
+        if part not in ("hair", "facial hair") or self.models.space != FFHQ:
+            return None
         reach = edge_fade(self.photo)[0, 0] if self.photo else torch.ones(2, 2)
         levels = Image.fromarray((255 * reach).round().byte().numpy())
         canvas = canvas_of(self.models, self.face, steps)
-        return Bleacher(self.models, self.face.latent, canvas, self._frame, levels)
+        return Shades(self.models, self.face.latent, canvas, self._frame, levels)
 
     @property
     def _frame(self) -> Frame:
@@ -157,14 +156,16 @@ class Surface:
             return patch
         image = self._uncoloured(steps)
         for held in dyes:
-            matte = self._within(self._matte(steps, held.dye.part), held.painted)
+            matte = self._within(self.matte(steps, held.dye.part), held.painted)
             if matte.image.getbbox():
                 image = apply_patches(image, [self._dyed(steps, image, matte, held)])
         return replace(patch, image=image.crop(patch.box))
 
-    def _matte(self, steps: Steps, part: str) -> Matte:
+    def matte(self, steps: Steps, part: str) -> Matte:
         def refine() -> Matte:
             matte = self.parts(steps).matte(self._uncoloured(steps), part)
+            if matte.found and (shades := self._shades(steps, part)):
+                matte = with_fine_edge(matte, part, shades)
             if not (self.photo and (hidden := hidden_in(self.models, self.photo)).any()):
                 return matte
             cover = self._frame.placed(Image.fromarray((255 * hidden).byte().numpy()), matte.box)

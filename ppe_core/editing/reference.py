@@ -1,5 +1,7 @@
 """Takes a part's colour from another face or photo."""
 
+from functools import partial
+
 from ppe_core.editing.colouring import Surface
 from ppe_core.editing.models import Models
 from ppe_core.errors import InputError
@@ -18,9 +20,10 @@ _LIKENESS = {"same", "like", "that", "those", "as", "from", "reference", "copy",
 def part_masks(models: Models, source: Face | Photo) -> PartMasks:
     if isinstance(source, Photo):
         found = parse_photo(source, models.generator.device, models.progress)
-        return PartMasks(source.image, PartMap.of(found.box, found.probabilities))
+        parts = PartMap.of(found.box, found.probabilities)
+        return PartMasks(source.image, found.box, partial(parts.matte, source.image))
     surface = Surface(models, models.checked(source), source.photo)
-    return PartMasks(surface.image(()), surface.parts(()))
+    return PartMasks(surface.image(()), surface.parts(()).box, partial(surface.matte, ()))
 
 
 def with_colours_of(reference: PartMasks, prompts: list[str]) -> list[str]:
@@ -39,7 +42,7 @@ def _coloured(term: Term, reference: PartMasks) -> Term:
     part, others = split_part(term.phrase)
     if part is None or set(others) - _LIKENESS or term.sign < 0:
         return term
-    matte = reference.found.matte(reference.image, part)
+    matte = reference.matte(part)
     if not matte.found:
         raise InputError(f"Found no {part} in the reference. Choose one that shows more of it.")
     return Term(f"{median_colour(reference.image, matte)} {_NOUNS.get(part, part)}", 1)

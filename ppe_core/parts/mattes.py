@@ -1,7 +1,7 @@
 """A picture's parts, each as a soft mask at the picture's own size."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -103,14 +103,16 @@ class PartMasks(Mapping[str, Image.Image]):
     """Each mask is made when it is read, as those of a large photo would fill gigabytes."""
 
     image: Image.Image
-    found: PartMap
+    box: Box
+    """Outside it, all is background."""
+    matte: Callable[[str], Matte]
 
     def __getitem__(self, name: str) -> Image.Image:
-        mask = self.found.matte(self.image, name).whole(self.image.size)
+        mask = self.matte(name).whole(self.image.size)
         if name != "background":
             return mask
         whole = Image.new("L", self.image.size, 255)
-        whole.paste(mask.crop(self.found.box), self.found.box)
+        whole.paste(mask.crop(self.box), self.box)
         return whole
 
     def __iter__(self) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """Tells one person's pixels from their neighbours'."""
 
+import math
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -17,18 +19,22 @@ FACE_CENTRE = 0.5 + 0.55j
 SURELY_OWN, OWN_SKIN, OTHER_FACE = 0.2, 0.36, 0.48
 # In the frame's sides too: skin that is narrower than this is no face.
 NARROWEST_FACE = 0.1
+HEAD_START = 0.2
 _FACE = [OUTER_PARTS.index(part) for part in ("skin", "facial hair", "glasses")]
 _HEADWEAR = [OUTER_PARTS.index(part) for part in ("hair", "hat")]
 _EARS, _NECK = OUTER_PARTS.index("ears"), OUTER_PARTS.index("neck")
 _OWN, _OTHER = 1, 2
 
 
-def own_share(probabilities: Tensor, shares: Tensor, other_faces: Tensor | None = None) -> Tensor:
+def own_share(
+    probabilities: Tensor, shares: Tensor, alone: bool, other_faces: Tensor | None = None
+) -> Tensor:
     """(h, w): 1 on the person whose frame it is, and 0 on others.
 
     `probabilities` is (len(OUTER_PARTS), h, w), `shares` each pixel's complex place in the frame,
     and `other_faces` (h, w) is 1 on those known already. Each face floods the head that it is
-    joined to, and then the body. Two floods meet half-way.
+    joined to, and then the body. Two floods meet half-way, unless the detector saw this face
+    `alone`: a blurred or half-hidden neighbour is behind, so this one has a start.
     """
     height, width = shares.shape
     shape = [max(2, round(side * SIZE / max(height, width))) for side in (height, width)]
@@ -45,6 +51,9 @@ def own_share(probabilities: Tensor, shares: Tensor, other_faces: Tensor | None 
 
     # The neck joins hair that shows behind it, but arms are taken for necks too.
     head = face + headwear + parts[_EARS] + parts[_NECK] * (distance < OTHER_FACE) > 0.3
+    if alone:
+        steps, free = math.ceil(HEAD_START / pixel), head & (owners == 0)
+        owners[ndimage.binary_dilation(owners == _OWN, iterations=steps, mask=free)] = _OWN
     owners = watershed(np.zeros(shape), owners, mask=head | (owners > 0))
     owners[
         (owners == 0) & (headwear > 0.15) & ~ndimage.binary_dilation(owners > 0, iterations=3)

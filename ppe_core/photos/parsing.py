@@ -51,7 +51,8 @@ def parse_photo(photo: Photo, device: torch.device, progress: Progress = silent)
 
     whole = (0, 0, *image.size)
     wide = _outer_parts(parser, dino, image, frame, whole, WIDE_PATCHES)
-    own = own_share(wide, frame.from_photo(_places(whole, wide)))
+    alone = len(photo.frames) == 1
+    own = own_share(wide, frame.from_photo(_places(whole, wide)), alone)
     box = _head_box(wide * own, image, frame)
     close = _outer_parts(parser, dino, image, frame, box, CLOSE_PATCHES)
     places = _places(box, close)
@@ -62,13 +63,24 @@ def parse_photo(photo: Photo, device: torch.device, progress: Progress = silent)
     # The close view may show too little of a neighbour to know them by.
     in_wide = torch.view_as_real(places) / torch.tensor(image.size)
     others = sample((wide[_FACE].sum(dim=0) * (1 - own))[None, None], in_wide, "bilinear")[0, 0]
-    own = own_share(_as_outer(probabilities), shares, others)
+    own = own_share(_as_outer(probabilities), shares, alone, others)
     neighbours = _as_outer(probabilities)[_FACE + _HEADWEAR].sum(dim=0) * (1 - own)
-    probabilities *= own
-    probabilities[0] += 1 - own
     x0, y0, x1, y1 = (step * edge for edge in box)
     in_photo = left + x0, top + y0, min(left + x1, right), min(top + y1, bottom)
-    return PhotoParsing(in_photo, probabilities, neighbours)
+    return PhotoParsing(in_photo, _only(own, probabilities), neighbours)
+
+
+def without_neighbours(probabilities: Tensor) -> Tensor:
+    """For an aligned face's (len(PARTS), n, n), as generated pictures often show part of one."""
+    size = probabilities.shape[-1]
+    own = own_share(_as_outer(probabilities), pixel_centres(size, size) / size, alone=True)
+    return _only(own, probabilities)
+
+
+def _only(own: Tensor, probabilities: Tensor) -> Tensor:
+    kept = probabilities * own
+    kept[0] += 1 - own
+    return kept
 
 
 def _reduced(image: Image.Image, box: Box, step: int) -> Image.Image:

@@ -41,7 +41,7 @@ _DEGREES = {
     **dict.fromkeys(("little", "short", "thin", "shy", "closed", "natural"), -1),
     **dict.fromkeys(("big", "bigger", "broad", "wide", "huge", "large", "toothy", "grin"), 1),
     **dict.fromkeys(("full", "thick", "bushy", "heavy", "smoky", "smokey", "bold", "deep"), 1),
-    **dict.fromkeys(("grinning", "elderly", "beaming", "dramatic"), 1),
+    **dict.fromkeys(("grinning", "elderly", "old", "beaming", "dramatic"), 1),
 }
 # What the usual picture is like anyway.
 _PLAIN = (

@@ -22,7 +22,7 @@ PART_WORDS = {
 _HAIR = {
     "black": "#191616",
     "jet black": "#131214",
-    "raven": "#141318",
+    "raven": "#161416",
     "blue black": "#0e1220",
     "espresso": "#2c1c15",
     "brown": "#4b3223",
@@ -32,12 +32,12 @@ _HAIR = {
     "mahogany": "#52211a",
     "auburn": "#632b19",
     "red": "#7a311a",
-    "ginger": "#ad5a24",
-    "copper": "#a24e22",
+    "ginger": "#9c5429",
+    "copper": "#8f4623",
     "caramel": "#996636",
     "blond": "#aa855c",
     "golden": "#c59d58",
-    "honey": "#b88c4e",
+    "honey": "#a67c4c",
     "strawberry": "#c28a5c",
     "sandy": "#b09670",
     "dirty blond": "#937a57",
@@ -50,6 +50,7 @@ _HAIR = {
     "white": "#bab5af",
     "rose gold": "#c9928a",
 }
+_BEARDS = {"ginger": "#83482a", "red": "#733822", "copper": "#7d4226", "blond": "#97744f"}
 _EYES = {
     "blue": "#465e75",
     "green": "#4c5c3e",
@@ -60,11 +61,17 @@ _EYES = {
     "black": "#1b1412",
 }
 _LIPS = {"red": "#ab1626", "pink": "#cb5f78", "nude": "#b57a6b", "coral": "#d65a4c"}
-_NATURAL = {"hair": _HAIR, "facial hair": _HAIR, "brows": _HAIR, "irises": _EYES, "lips": _LIPS}
+_NATURAL = {
+    "hair": _HAIR,
+    "facial hair": _HAIR | _BEARDS,
+    "brows": _HAIR,
+    "irises": _EYES,
+    "lips": _LIPS,
+}
 # The most saturation that a named paint has on each part, and the most value at no saturation and
 # at full saturation. A hex code is taken as it is.
 _LIMITS = {"irises": (0.42, 0.5, 0.36), "lips": (0.85, 0.9, 0.7)}
-_DYE_LIMITS = (0.66, 0.84, 0.36)
+_DYE_LIMITS = (0.58, 0.82, 0.34)
 # Lips show through a lipstick.
 LIP_SHARE, _BARE_LIPS = 0.25, np.array([150, 62, 58])
 

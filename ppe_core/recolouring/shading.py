@@ -33,7 +33,7 @@ MATERIALS = {
     "hair": Material(0.45, 19, 0.33, stranded=True),
     "facial hair": Material(0.6, 16, 0.35, stranded=True),
     "brows": Material(0.7, 14, 0.35),
-    "lips": Material(0.62, 15, 0.3),
+    "lips": Material(0.62, 12, 0.3),
     "irises": Material(0.3, 12, 0.55),
 }
 

@@ -12,8 +12,11 @@ from ppe_core.prompts.colours import Lab
 SAMPLE_SIZE = 192
 # Of the bleached hair's differences in hue. All of them would be blotches on a vivid colour.
 KEPT_HUE = 0.55
-# On the odds of each level. Lightening would otherwise flatten the hair.
-CONTRAST = 1.15
+# Powers on the odds of each level, below the median and above it. Strong highlights would make
+# the whole colour look lighter than was asked.
+SHADOWS, HIGHLIGHTS = 1.35, 0.9
+PALING = 0.35
+LUMA = np.array([0.299, 0.587, 0.114])
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,11 @@ class Toner:
             wanted = color.lab2rgb(np.array(colour)).clip(0.02, 0.95)[:, None]
         # A gain on the odds is nearly a plain gain in the shadows, and spares the highlights.
         levels = np.linspace(0, 1, 256).clip(0, 0.999)
-        odds = (_odds(levels) / _odds(medians)) ** CONTRAST * _odds(wanted)
+        odds = _odds(levels) / _odds(medians)
+        # A highlight is reflected before it meets the pigment, so it is paler.
+        pigment = _odds(wanted) / _odds(LUMA @ wanted)
+        odds = odds ** np.where(odds < 1, SHADOWS, HIGHLIGHTS)
+        odds = odds * _odds(wanted) / pigment ** (1 - odds.clip(1) ** -PALING)
         return cls(tuple((255 * odds / (1 + odds)).round().astype(int).flatten().tolist()))
 
     def apply(self, bleached: Image.Image, matte: Image.Image) -> Image.Image:
