@@ -9,6 +9,24 @@ from benchmarks.keep.sheets import read_cases
 from benchmarks.timing import table
 
 SOURCES = {int: "Generated", str: "Photos"}
+REDRAWING = ("facial hair", "things worn", "age and makeup")
+SMILE_WORDS = ("smil", "grin", "laugh", "serious")
+
+
+def photo_rates(folder: Path) -> str:
+    """Each photo's kept edits, over the kinds that redraw part of a face."""
+    labels = json.loads((folder / "sheets/labels.json").read_text())
+    outcomes: dict[str, list[bool]] = defaultdict(list)
+    for number, case in enumerate(read_cases(folder), 1):
+        smile = case.kind == "expression" and any(word in case.prompt for word in SMILE_WORDS)
+        if isinstance(case.face, str) and (smile or case.kind in REDRAWING):
+            for name in (Path(case.face).name, "~ all"):
+                outcomes[name].append(labels[str(number)]["kept"])
+    rows = [
+        [name.lstrip("~ "), f"{sum(kept)} of {len(kept)}"]
+        for name, kept in sorted(outcomes.items())
+    ]
+    return table(["Photo", f"Kept: smiles, {', '.join(REDRAWING)}"], rows)
 
 
 def rates(folder: Path) -> str:

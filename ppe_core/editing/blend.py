@@ -51,6 +51,8 @@ def draw_on(
 
     `gain` is a (3, 64, 64) factor on the colours that are drawn.
     """
+    if not region.any():
+        return canvas
     mask = region.to(generator.device)[None, None]
     kept: list[Tensor] = []
 
@@ -62,7 +64,11 @@ def draw_on(
         kept.append(features)
         return features
 
-    after = to_pixels(generator.synthesize_one(latent.to(generator.device), mix).float())[0].cpu()
+    # Two more cells each way, as far as the mask reaches at the coarsest level.
+    top, bottom = (int(row) for row in region.nonzero()[:, 0].aminmax())
+    span = max(top - 2, 0) / len(region), min(bottom + 3, len(region)) / len(region)
+    after = generator.synthesize_one(latent.to(generator.device), mix, span)
+    after = to_pixels(after.float())[0].cpu()
     # The last layers' styles reach the whole picture, so the pixels are mixed as well.
     weight, pixels = _pixel_weights(region, generator.size), canvas.pixels.clone()
     rows = weight.any(dim=1)

@@ -27,6 +27,7 @@ from ppe_core.prompts.colours import is_colour
 
 # An overlap of fewer cells is where two margins meet, and is not worth a pass of the generator.
 MIN_OVERLAP_CELLS = 10
+MAX_PASSES = 4
 
 
 def draw_moves(models: Models, face: Face, steps: Steps) -> Tensor:
@@ -111,7 +112,7 @@ def _passes(
     sets, places = held.unique(dim=0, return_inverse=True)
     areas = torch.bincount(places, new.region.flatten())
     order = areas.argsort(descending=True, stable=True)
-    drawn = sets[order[: max(1, int((areas >= MIN_OVERLAP_CELLS).sum()))]]
+    drawn = sets[order[: int((areas >= MIN_OVERLAP_CELLS).sum().clamp(1, MAX_PASSES))]]
     nearest = (held[:, None] != drawn).sum(dim=2).argmin(dim=1).view_as(new.region)
     for index, members in enumerate(drawn):
         # Each pass covers the later ones' cells too, so that no join lets the old picture through.

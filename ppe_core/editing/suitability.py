@@ -24,6 +24,9 @@ def unsuitable(models: Models, face: Face) -> str:
         return ""
     picture = face.photo.crop[0]
     width = round(face.photo.frame.side * float(abs(FACE_CORNERS[1] - FACE_CORNERS[0])))
+    # The fault would be the copy's, and not the photo's.
+    if face.photo.scale < 0.99 and width < 2 * MIN_WIDTH:
+        return ""
     *_, fine, coarse = edge_strengths(picture)
     if width < MIN_WIDTH:
         return f"The face is only {width} px wide, too small to edit well. Use a larger photo."

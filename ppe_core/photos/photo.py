@@ -31,6 +31,8 @@ class Photo(ComparedByValue):
     frames: tuple[Frame, ...]
     """One for each face, left to right."""
     person: int = 0
+    scale: float = 1.0
+    """Its size against the user's own, where it is a smaller copy."""
     token: str = field(default_factory=secrets.token_hex, compare=False, repr=False)
     """Stands for the pixels in a cache, which must neither hold nor hash them all."""
 
@@ -95,7 +97,8 @@ class Photo(ComparedByValue):
     def replaced_by(self, image: Image.Image) -> "Photo":
         """`image` is this photo edited, or at another size."""
         ratio = max(image.size) / max(self.original.size)
-        return Photo(image, tuple(frame.scaled(ratio) for frame in self.frames), self.person)
+        frames = tuple(frame.scaled(ratio) for frame in self.frames)
+        return Photo(image, frames, self.person, self.scale * ratio)
 
 
 def largest_of(frames: tuple[Frame, ...]) -> int:

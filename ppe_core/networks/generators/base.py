@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ppe_core.layers import ROWS, WIDTH
+from ppe_core.networks.generators.bands import WHOLE, Span
 from ppe_core.networks.generators.replay import GraphReplay
 
 LEAK = 0.2
@@ -47,8 +48,11 @@ class Generator(ABC):
         self._replay = GraphReplay(self._pixels, device) if device.type == "cuda" else None
 
     @abstractmethod
-    def synthesize_one(self, latent: Tensor, tap: Tap = untouched) -> Tensor:
-        """(18, 512) on the device to (1, 3, size, size)."""
+    def synthesize_one(self, latent: Tensor, tap: Tap = untouched, span: Span = WHOLE) -> Tensor:
+        """(18, 512) on the device to (1, 3, size, size).
+
+        With a `span`, only those rows are right, and `tap` has to supply the features of the rest.
+        """
 
     @abstractmethod
     def trunk(self, latent: Tensor, tap: Tap = untouched) -> Tensor:

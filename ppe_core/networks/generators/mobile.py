@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ppe_core.files.wheels import MOBILE_BLOCKS
-from ppe_core.networks.generators.bands import Stage, in_bands
+from ppe_core.networks.generators.bands import WHOLE, Span, Stage, in_bands
 from ppe_core.networks.generators.base import LEAK, Generator, Linear, Tap, Tensors, untouched
 from ppe_core.networks.generators.preview import PreviewHead
 
@@ -146,11 +146,11 @@ class MobileStyleGAN(Generator):
         features = torch.cat([self.trunk(latent, tap) for latent in latents])
         return self.preview_head(features, latents)
 
-    def synthesize_one(self, latent: Tensor, tap: Tap = untouched) -> Tensor:
+    def synthesize_one(self, latent: Tensor, tap: Tap = untouched, span: Span = WHOLE) -> Tensor:
         x = self.trunk(latent, tap)
         *stages, last = [block.styled(latent) for block in self._blocks[TRUNK_BLOCKS:]]
         for stage in stages:
-            x = tap(in_bands(stage, x, reach=1))
+            x = tap(in_bands(stage, x, reach=1, span=span))
 
         head = self._head * functional.linear(latent[HEAD_ROW], *self._head_style)
         head = head[:, :, None, None].to(self.dtype)
@@ -159,4 +159,4 @@ class MobileStyleGAN(Generator):
             cells = functional.conv2d(last(band, top), head, self._head_bias)
             return functional.pixel_shuffle(cells, 2)
 
-        return in_bands(finish, x, reach=1)
+        return in_bands(finish, x, reach=1, span=span)

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from ppe_core.files.stylegan2_checkpoint import BLUR, MAPPING_RATE
 from ppe_core.layers import WIDTH
-from ppe_core.networks.generators.bands import Stage, in_bands
+from ppe_core.networks.generators.bands import WHOLE, Span, Stage, in_bands
 from ppe_core.networks.generators.base import LEAK, Generator, Linear, Tap, Tensors, untouched
 
 TRUNK_LEVELS = 4
@@ -170,16 +170,18 @@ class StyleGAN2(Generator):
             x = tap(_doubling(up, conv, latent)(x, 0))
         return x
 
-    def synthesize_one(self, latent: Tensor, tap: Tap = untouched) -> Tensor:
+    def synthesize_one(self, latent: Tensor, tap: Tap = untouched, span: Span = WHOLE) -> Tensor:
         x = self._stem.styled(latent)(self._constant, 0)
         rgb = self._stem_rgb(x, latent).float()
         for up, conv, to_rgb in self._levels[:-1]:
-            x = tap(in_bands(_doubling(up, conv, latent), x, reach=2))
+            x = tap(in_bands(_doubling(up, conv, latent), x, reach=2, span=span))
             rgb = tap(_upsample(rgb) + to_rgb(x, latent))
         # The largest features are never held whole: only their colours are needed.
         up, conv, to_rgb = self._levels[-1]
         last = _doubling(up, conv, latent)
-        return _upsample(rgb) + in_bands(lambda *band: to_rgb(last(*band), latent), x, reach=2)
+        return _upsample(rgb) + in_bands(
+            lambda *band: to_rgb(last(*band), latent), x, reach=2, span=span
+        )
 
 
 def _doubling(up: _Conv, conv: _Conv, latent: Tensor) -> Stage:
