@@ -83,11 +83,11 @@ def test_a_hex_colour_arrives_and_only_in_its_part(editor, seed, part, word, col
 @pytest.mark.parametrize(
     ("seed", "prompt", "box"),
     [
-        pytest.param(14, "red hair", (30, 200, 80, 420), id="halo on the background"),
+        pytest.param(75, "blue hair", (150, 120, 210, 260), id="halo on the background"),
         pytest.param(100, "red hair", (170, 70, 240, 150), id="halo beside the hair"),
         pytest.param(100, "pink lips", (470, 735, 560, 760), id="painted teeth"),
-        pytest.param(14, "auburn hair", (250, 270, 300, 380), id="skin tone at the temple"),
-        pytest.param(75, "blond hair", (400, 240, 620, 330), id="skin tone on the forehead"),
+        pytest.param(100, "purple hair", (660, 260, 720, 340), id="skin tone at the temple"),
+        pytest.param(35, "blond hair", (460, 230, 660, 300), id="skin tone on the forehead"),
     ],
 )
 def test_what_lies_beside_a_part_keeps_its_colour(editor, seed, prompt, box):
@@ -97,7 +97,7 @@ def test_what_lies_beside_a_part_keeps_its_colour(editor, seed, prompt, box):
 
 def test_hair_is_one_colour_to_its_ends_and_keeps_its_strands(editor):
     edit = editor.edit(editor.sample(35), "blue hair")
-    for box in ((380, 40, 620, 110), (860, 300, 920, 420), (900, 760, 980, 880)):
+    for box in ((900, 760, 980, 880), (380, 40, 620, 110), (860, 300, 920, 420)):
         before, after = (lab(p.image.crop(box)) for p in (edit.original, edit.focused))
         assert np.median(after[..., 2]) < -15
         assert np.corrcoef(before[..., 0].flatten(), after[..., 0].flatten())[0, 1] > 0.8

@@ -99,7 +99,7 @@ def colouring_for(attribute: Attribute) -> Colouring | None:
 
 
 def _adding(name: str, degree: int) -> Recipe | None:
-    growing = Aim("facial hair", 3.6, measures.beard, 0.6, then=1.15, least=0.3 * (degree > 0))
+    growing = Aim("facial hair", 4.8, measures.beard, 0.6, then=1.15, least=0.3 * (degree > 0))
     match name:
         case "smile" if degree < 0:
             aim = Aim("smile", 2.4, measures.mouth_width, 0.245, by=0.036)

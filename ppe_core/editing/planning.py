@@ -51,10 +51,7 @@ def all_moves(models: Models, face: Face, steps: Steps) -> tuple[Move, ...]:
         # A trained mapper knows its prompt only as a whole.
         for term in [target] if isinstance(step.mapper, TrainedMapper) else target.terms:
             colouring = colours.get(term.prompt[0])
-            attribute = read_attribute(term.prompt[0])
-            if colouring is None or (
-                attribute and recipe_for(attribute) and not read_colouring(term.prompt[0].phrase)
-            ):
+            if colouring is None or has_recipe(term.prompt[0]):
                 moves += (_best(models, face, moves, step, term),)
             # "A grey beard" on a shaven face grows the beard first.
             elif colouring.part == "facial hair":
@@ -81,6 +78,12 @@ def _colouring(term: Term) -> Colouring | None:
         return named
     attribute = read_attribute(term)
     return colouring_for(attribute) if attribute else None
+
+
+def has_recipe(term: Term) -> bool:
+    """It may have a colouring too, as age has grey hair."""
+    attribute = read_attribute(term)
+    return bool(attribute and recipe_for(attribute) and not read_colouring(term.phrase))
 
 
 def _has_beard(models: Models, face: Face, latent: Tensor) -> bool:

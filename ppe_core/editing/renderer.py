@@ -13,7 +13,7 @@ from ppe_core.editing.drawing import patched
 from ppe_core.editing.models import Models
 from ppe_core.editing.moves import Move
 from ppe_core.editing.people import alone, everyones_patches, subject
-from ppe_core.editing.planning import colourings, masked_latent, step_moves, whole_move
+from ppe_core.editing.planning import colourings, has_recipe, masked_latent, step_moves, whole_move
 from ppe_core.editing.regions import last_step
 from ppe_core.editing.result import RECOLOURING, Change, Measures, Picture, Result
 from ppe_core.editing.scores import embed_cached, scores_of
@@ -23,6 +23,7 @@ from ppe_core.errors import MissingAtlasError
 from ppe_core.faces import Face
 from ppe_core.layers import apply_edit
 from ppe_core.networks.generators.base import from_pixels
+from ppe_core.networks.generators.spaces import FFHQ
 from ppe_core.parts.mattes import CLASSES
 from ppe_core.parts.zones import ZONES
 from ppe_core.photos.detail import remaining
@@ -47,12 +48,14 @@ def render(models: Models, request: Request) -> Result:
     }
     renderer = _Renderer(models, request, face, steps, move, latents)
     checked = next((name for name in _CHECKED if name in request.outputs), _CHECKED[0])
+    by_measure = steps[-1].automatic and models.space == FFHQ
     return Result(
         request,
         models.provenance,
         describe(move.target.prompt),
         tuple(term.phrase for term in steps[-1].terms if term not in move.target.prompt),
         tuple(dict.fromkeys(each.part for each in colourings(steps[-1]).values())),
+        tuple(str(t) for t in steps[-1].terms if by_measure and has_recipe(t)),
         move.mapper,
         move.rows,
         move.direction.clone(),

@@ -71,6 +71,8 @@ class Result(ComparedByValue):
     """The parts of the prompt that CLIP does not relate to a face."""
     recoloured: tuple[str, ...]
     """The parts whose pixels the focused picture recolours, with no mapper."""
+    measured: tuple[str, ...]
+    """The changes that the focused picture makes by measure, with no mapper."""
     mapper: str
     """"instant", or the name of the trained mapper that was used."""
     rows: Rows
@@ -177,9 +179,11 @@ class Result(ComparedByValue):
         )
         what, generator = f"“{self.prompt}” at factor {self.factor:g}", self.provenance["generator"]
         parts = " and ".join(self.recoloured)
-        recoloured = f" The focused picture recolours the {parts} directly." if parts else ""
+        ways = f" The focused picture recolours the {parts} directly." if parts else ""
+        terms = " and ".join(f"“{term}”" for term in self.measured)
+        ways += f" The focused picture makes {terms} by measure." if terms else ""
         remark = self.face.photo.remark(self.people) if self.face.photo else ""
-        return f"{what}, by {mapper}, on {generator}.{recoloured}{ignored} {remark}".strip()
+        return f"{what}, by {mapper}, on {generator}.{ways}{ignored} {remark}".strip()
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ppe_core.parts.classes import OUTER_PARTS
+from ppe_core.photos.frames import Frame
 
 SIZE = 192
 FACE_CENTRE = 0.5 + 0.55j
@@ -20,6 +21,7 @@ SURELY_OWN, OWN_SKIN, OTHER_FACE = 0.2, 0.36, 0.48
 # In the frame's sides too: skin that is narrower than this is no face.
 NARROWEST_FACE = 0.1
 HEAD_START = 0.2
+HEAD_CENTRE, HEAD_RADIUS = 0.5 + 0.45j, 0.38
 _FACE = [OUTER_PARTS.index(part) for part in ("skin", "facial hair", "glasses")]
 _HEADWEAR = [OUTER_PARTS.index(part) for part in ("hair", "hat")]
 _EARS, _NECK = OUTER_PARTS.index("ears"), OUTER_PARTS.index("neck")
@@ -54,6 +56,8 @@ def own_share(
     if alone:
         steps, free = math.ceil(HEAD_START / pixel), head & (owners == 0)
         owners[ndimage.binary_dilation(owners == _OWN, iterations=steps, mask=free)] = _OWN
+    else:
+        owners[(small((shares - HEAD_CENTRE).abs()[None])[0] < HEAD_RADIUS) & (owners == 0)] = _OWN
     owners = watershed(np.zeros(shape), owners, mask=head | (owners > 0))
     owners[
         (owners == 0) & (headwear > 0.15) & ~ndimage.binary_dilation(owners > 0, iterations=3)
@@ -67,6 +71,17 @@ def own_share(
     )
     own = torch.from_numpy(owners[tuple(nearest)] == _OWN).float()
     return functional.interpolate(own[None, None], (height, width), mode="bilinear")[0, 0]
+
+
+def other_heads(frames: list[Frame], own: Frame, places: Tensor) -> Tensor:
+    """1 at those places that are on one of these heads, and nearer to it than to the own one."""
+    nearest = torch.full(places.shape, HEAD_RADIUS).minimum(
+        (own.from_photo(places) - HEAD_CENTRE).abs()
+    )
+    found = torch.zeros(places.shape)
+    for frame in frames:
+        found[(frame.from_photo(places) - HEAD_CENTRE).abs() < nearest] = 1
+    return found
 
 
 def _face_owners(

@@ -15,7 +15,7 @@ from ppe_core.parts.mattes import Box
 from ppe_core.parts.parser import FaceParser, load_parser
 from ppe_core.parts.unet import CELL
 from ppe_core.photos.frames import Frame, as_tensor, pixel_centres, sample
-from ppe_core.photos.neighbours import own_share
+from ppe_core.photos.neighbours import other_heads, own_share
 from ppe_core.photos.photo import Photo
 from ppe_core.progress import Progress, silent
 
@@ -47,12 +47,13 @@ def parse_photo(photo: Photo, device: torch.device, progress: Progress = silent)
     left, top, right, bottom = photo.frame.bounds(photo.image, WIDEST)
     step = math.ceil(photo.frame.side / FRAME_PIXELS)
     image = _reduced(photo.image, (left, top, right, bottom), step)
-    frame = Frame(photo.frame.centre - complex(left, top), photo.frame.across).scaled(1 / step)
+    frames = [Frame(f.centre - complex(left, top), f.across).scaled(1 / step) for f in photo.frames]
+    frame = frames.pop(photo.person)
 
     whole = (0, 0, *image.size)
     wide = _outer_parts(parser, dino, image, frame, whole, WIDE_PATCHES)
-    alone = len(photo.frames) == 1
-    own = own_share(wide, frame.from_photo(_places(whole, wide)), alone)
+    places = _places(whole, wide)
+    own = own_share(wide, frame.from_photo(places), not frames, other_heads(frames, frame, places))
     box = _head_box(wide * own, image, frame)
     close = _outer_parts(parser, dino, image, frame, box, CLOSE_PATCHES)
     places = _places(box, close)
@@ -63,7 +64,12 @@ def parse_photo(photo: Photo, device: torch.device, progress: Progress = silent)
     # The close view may show too little of a neighbour to know them by.
     in_wide = torch.view_as_real(places) / torch.tensor(image.size)
     others = sample((wide[_FACE].sum(dim=0) * (1 - own))[None, None], in_wide, "bilinear")[0, 0]
-    own = own_share(_as_outer(probabilities), shares, alone, others)
+    own = own_share(
+        _as_outer(probabilities),
+        shares,
+        not frames,
+        others.maximum(other_heads(frames, frame, places)),
+    )
     neighbours = _as_outer(probabilities)[_FACE + _HEADWEAR].sum(dim=0) * (1 - own)
     x0, y0, x1, y1 = (step * edge for edge in box)
     in_photo = left + x0, top + y0, min(left + x1, right), min(top + y1, bottom)
