@@ -65,7 +65,7 @@ SETS = {
             "a fringe, glasses and pink lipstick < long hair; grey hair and wrinkles < young",
         },
     ),
-    "0.3.0": PromptSet(
+    "development-3": PromptSet(
         50_000,
         {
             "colour": "make her hair dark red < long hair; golden blond hair < dark hair; "
@@ -97,6 +97,41 @@ SETS = {
             "several": "blonde hair and blue eyes < dark hair; bald with a goatee < shaven; "
             "older with glasses < young; remove the glasses and add a smile < glasses; "
             "curly red hair and earrings < long hair; black hair, stubble and sunglasses < shaven",
+        },
+    ),
+    "0.3.0": PromptSet(
+        60_000,
+        {
+            "colour": "light brown hair < dark hair; make her blonde < dark hair; "
+            "dye my hair black < fair hair; change the hair to chocolate brown < fair hair; "
+            "strawberry blonde hair < hair; lavender hair < hair; I want hot pink hair < hair; "
+            "change hair color to #a0522d < hair; make the hair #2e8b57 < hair; "
+            "lighten the hair a little < dark hair; give her deep red lipstick < long hair; "
+            "peach lipstick < long hair; make the lips rose pink; lip color #a52a4a < long hair; "
+            "change eye color to green < no glasses; give them blue eyes < dark hair; "
+            "honey brown eyes < fair hair; turn his beard gray < beard; "
+            "reddish brown beard < beard; make the eyebrows dark brown < fair hair",
+            "hairstyle": "chin length haircut < long hair; give him longer hair < shaven; "
+            "beach waves < long hair; give him a crew cut < shaven; shave all the hair off < hair; "
+            "remove her bangs < bangs",
+            "facial hair": "add a neatly trimmed beard < shaven; give him a mustache < shaven; "
+            "a few days of stubble < shaven; put a goatee on him < shaven; "
+            "thick dark beard < shaven; get rid of the beard < beard",
+            "things worn": "put glasses on them < no glasses; "
+            "thin wire frame glasses < no glasses; add a pair of sunglasses < no glasses; "
+            "put on a beanie; add pearl earrings < long hair; remove my glasses < glasses",
+            "expression": "soft closed mouth smile < serious; "
+            "make them smile really big < serious; straight face, no smile < smiling; "
+            "make him look mad < shaven; look worried; surprised with mouth open",
+            "pose and shape": "turn head a little to the left; lower the chin a bit; "
+            "make the face rounder; make my nose smaller; plump up the lips; higher cheekbones",
+            "age and makeup": "age them 30 years < young; make them look younger < old; "
+            "me at 50 < young; add mascara and eyeliner < long hair; "
+            "give her purple eyeshadow < long hair; wipe off all the makeup < makeup",
+            "several": "short blond hair and glasses < dark hair; "
+            "give him a beard and a beanie < shaven; red lips and dark brown hair < long hair; "
+            "shave the beard and make him smile < beard; younger with black hair < old; "
+            "wavy hair, green eyes and earrings < long hair",
         },
     ),
 }
