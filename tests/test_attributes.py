@@ -24,6 +24,13 @@ UPPER_LIP, CHIN, CHEEK = (470, 690, 560, 715), (470, 850, 560, 900), (285, 740, 
         ("a bit older", Attribute("age", 1, -1)),
         ("much younger", Attribute("age", -1, 1)),
         ("15 years younger", Attribute("age", -1, years=15)),
+        ("smile a little", Attribute("smile", 1, -1)),
+        ("wipe the smile off", Attribute("smile", -1)),
+        ("five o'clock shadow", Attribute("stubble", 1)),
+        ("goatee beard", Attribute("goatee", 1)),
+        ("age him by thirty years", Attribute("age", 1, years=30)),
+        ("in her sixties", Attribute("age", 1, years=32)),
+        ("pink blush on the cheeks", Attribute("blush", 1)),
         ("smoky eye make-up", Attribute("eye makeup", 1, 1)),
         *((other, None) for other in ("smile lines", "blue eye shadow", "head shaved", "a bob")),
     ],
@@ -89,3 +96,15 @@ def test_a_kind_that_cannot_be_chosen_is_said(editor):
 
 def test_chosen_layers_give_the_masked_edit(editor):
     assert editor.edit(editor.sample(14), "a beard", layers="medium").changes[0].mapper == "instant"
+
+
+def test_an_attribute_that_is_named_twice_is_made_once(editor):
+    assert len(editor.edit(editor.sample(14), "a big grin with teeth").changes) == 1
+
+
+def test_blush_reddens_the_cheeks_alone(editor):
+    edit = editor.edit(editor.sample(100), "blush")
+    change = np.asarray(edit.focused.image, int) - np.asarray(edit.original.image, int)
+    redder = change[..., 0] - change[..., 1]
+    assert redder[590:630, 330:380].mean() > 10 and not change[:470].any()
+    assert edit.parts == ("cheeks",)

@@ -69,7 +69,12 @@ def test_shades_and_words():
 @pytest.mark.parametrize("seed", [10, 14, 100])
 @pytest.mark.parametrize(
     ("part", "word", "colour"),
-    [("hair", "hair", "#b5651d"), ("hair", "hair", "#d8d0c0"), ("lips", "lips", "#8b0000")],
+    [
+        ("irises", "eyes", "#40a0c0"),
+        ("hair", "hair", "#b5651d"),
+        ("hair", "hair", "#d8d0c0"),
+        ("lips", "lips", "#8b0000"),
+    ],
 )
 def test_a_hex_colour_arrives_and_only_in_its_part(editor, seed, part, word, colour):
     edit = editor.edit(face := editor.sample(seed), f"{colour} {word}")

@@ -10,6 +10,7 @@ from ppe_core.networks.generators.base import PREVIEW_SIZE as SIZE
 from ppe_core.parts.classes import INNER_PARTS
 from ppe_core.parts.matting import blur
 from ppe_core.parts.parser import Parsing
+from ppe_core.photos.frames import pixel_centres
 
 MOUTH = ("lips", "teeth", "mouth")
 EYES = ("left eye", "right eye", "irises")
@@ -53,6 +54,15 @@ def forehead(face: Parsing) -> Tensor:
     return polygon(
         face.points("forehead")[1:4], face.points("right brow")[2:3], face.points("left brow")[2:3]
     )
+
+
+def cheeks(face: Parsing) -> Tensor:
+    """Soft, as blush is."""
+    eyes = torch.stack([face.points(f"{side} eye")[0] for side in ("left", "right")])
+    centres = torch.view_as_complex(eyes + torch.tensor([[-0.005, 0.125], [0.005, 0.125]]))
+    offsets = pixel_centres(SIZE, SIZE) / SIZE - centres[:, None, None]
+    spots = torch.exp(-((offsets.real / 0.08) ** 2) - (offsets.imag / 0.06) ** 2).amax(dim=0)
+    return (1.05 * spots - 0.05).relu() * blur(face.of("skin")[None], 2)[0]
 
 
 def below_eye(face: Parsing, side: str) -> Tensor:
@@ -110,12 +120,18 @@ def sunglasses(before: Parsing, after: Parsing) -> Tensor:
     return torch.maximum(grown(worn, 3), grown(worn, 8) * before.of(*FACE) * after.of(*FACE))
 
 
+def temples(face: Parsing) -> Tensor:
+    """Beside the glasses, where a lens or an arm stands out from the face."""
+    beside = ndimage.maximum_filter((face.of("glasses") > 0.4).numpy(), (7, 41))
+    return torch.from_numpy(beside).float()
+
+
 def hat(before: Parsing, after: Parsing) -> Tensor:
     """With the shadow under its brim."""
     brows = float(torch.cat([after.points("left brow"), after.points("right brow")])[:, 1].mean())
     worn = after.of("hat") * above(brows + 0.09)
     shadow = grown(worn, 7) * after.of("skin") * before.of("skin", "hair") * above(brows)
-    return worn.maximum(shadow) * (1 - grown(before.of(*EYES, "glasses"), 5))
+    return worn.maximum(shadow) * (1 - grown(before.of(*EYES), 5))
 
 
 def bangs(before: Parsing, after: Parsing) -> Tensor:

@@ -12,9 +12,10 @@ from ppe_core.parts.parser import Parsing
 from ppe_core.prompts.attributes import Attribute
 from ppe_core.prompts.colours import Colouring, read_colouring
 
-USUAL_YEARS = {-1: 12, 0: 24, 1: 36}
+USUAL_YEARS = {-1: 15, 0: 24, 1: 36}
 MAX_YEARS, OLDEST = 45, 72
-# Hair is greyed, or given its colour back, from this many years. Half-way looks like a haze.
+# Hair is greyed from this many years, and given its colour back from half of them.
+# Half-way looks like a haze.
 GREYING_YEARS = 30
 
 
@@ -49,6 +50,8 @@ class Recipe:
     """Whether skin in the area is meant to change colour."""
     small: bool = False
     """Whether it is a small thing somewhere in the area, to be known by its new edges."""
+    scraps: Callable[[Parsing], Tensor] | None = None
+    """Where the parser may miss bits of what goes, to be known by their lost edges."""
     donor: str | None = None
     """An ordinary face that has the thing, to draw the area from."""
 
@@ -75,7 +78,7 @@ def recipe_for(attribute: Attribute) -> Recipe | None:
             )
             return Recipe((aim, Aim("wrinkles", years / 15)), areas.skin, _FACE)
         # CLIP is a poor judge of a face that is getting younger.
-        aim = Aim("age", -min(1 + years / 10, 4.2))
+        aim = Aim("age", -min(1.8 + years / 9, 4.8))
         return Recipe((aim,), areas.bare_skin, _FACE, removal.wrinkles)
     if attribute.name == "brows":
         aim = Aim("brow thickness", attribute.sign * (4 + attribute.degree))
@@ -88,12 +91,14 @@ def colouring_for(attribute: Attribute) -> Colouring | None:
     match attribute.name, attribute.sign:
         case ("lipstick" | "makeup", -1):
             return Colouring("lips", None, natural=True)
+        case ("blush", 1):
+            return Colouring("cheeks", None, amount=0.8 + 0.2 * attribute.degree)
         case ("makeup", 1):
             rose = read_colouring("rose lips")
             return rose and replace(rose, amount=0.6)
         case ("age", 1) if _years(attribute) >= GREYING_YEARS:
             return read_colouring("grey hair")
-        case ("age", -1) if _years(attribute) >= GREYING_YEARS:
+        case ("age", -1) if _years(attribute) >= GREYING_YEARS / 2:
             return Colouring("hair", None, natural=True)
     return None
 
@@ -102,7 +107,7 @@ def _adding(name: str, degree: int) -> Recipe | None:
     growing = Aim("facial hair", 4.8, measures.beard, 0.6, then=1.15, least=0.3 * (degree > 0))
     match name:
         case "smile" if degree < 0:
-            aim = Aim("smile", 2.4, measures.mouth_width, 0.245, by=0.036)
+            aim = Aim("smile", 2.4, measures.mouth_width, 0.25, then=1.15, by=0.04)
             return Recipe((aim, _CLOSE_MOUTH), *_MOUTH)
         case "smile" | "laugh":
             width, opening = (0.262, 0.047) if degree > 0 or name == "laugh" else (0.243, 0.033)
@@ -123,7 +128,9 @@ def _adding(name: str, degree: int) -> Recipe | None:
             return Recipe((aim,), areas.facial_hair, ("jaw",), shades_skin=True)
         case "beard" | "moustache" | "goatee":
             # The upper lip fills in last, and comes in pale.
-            thickening = Aim("beard", (1.3 if name == "beard" else 1.8) + 0.9 * degree)
+            thickening = Aim(
+                "beard", (1.3 if name == "beard" else 1.8) + (1.6 if degree > 0 else 0.9) * degree
+            )
             darkening = Aim("blond", -0.8 if name == "beard" else -2)
             area = {
                 "beard": areas.facial_hair,
@@ -133,7 +140,8 @@ def _adding(name: str, degree: int) -> Recipe | None:
             return Recipe((growing, thickening, darkening), area[name], ("jaw",), shades_skin=True)
         case "glasses":
             aim = Aim("glasses", 4, measures.glasses, 0.05, past=0.4)
-            return Recipe((aim,), areas.glasses, ("eyes",))
+            clearing = Aim("lens tint", -4, measures.lens_darkness, 0.3)
+            return Recipe((aim, clearing), areas.glasses, ("eyes",))
         case "sunglasses":
             aim = Aim("sunglasses", 2.6, measures.lens_darkness, 0.7, past=0.1)
             return Recipe((aim,), areas.sunglasses, ("eyes",))
@@ -144,7 +152,7 @@ def _adding(name: str, degree: int) -> Recipe | None:
                 (Aim("earrings", 3 + 0.6 * degree),), areas.ear_lobes, ("ears",), small=True
             )
         case "eye makeup" | "makeup":
-            aim = Aim("eye makeup", 6 + degree)
+            aim = Aim("eye makeup", 4.8 + degree)
             return Recipe((aim,), areas.eyelids, ("eyes",), shades_skin=True)
     return None
 
@@ -155,18 +163,26 @@ def _removing(name: str, degree: int) -> Recipe | None:
             return Recipe((_NO_SMILE, _CLOSE_MOUTH), *_MOUTH)
         case "beard" | "stubble" | "goatee" | "moustache":
             # The parser does not count stubble, so this goes some way on any face.
-            aim = Aim("beard", -7, measures.beard, 0.01, then=1.5, least=5)
+            aim = Aim("beard", -7, measures.beard, 0.01, then=1.3, least=3.2)
             area = areas.moustache if name == "moustache" else areas.shaved
-            return Recipe((aim,), area, ("jaw",), removal.facial_hair, shades_skin=True)
+            return Recipe(
+                (aim, Aim("facial hair", -0.9)),
+                area,
+                ("jaw",),
+                removal.facial_hair,
+                shades_skin=True,
+            )
         case "glasses" | "sunglasses":
             aim = Aim("glasses", -4, measures.glasses, 0.002, past=0.5)
-            return Recipe((aim,), areas.sunglasses, ("eyes",), removal.glasses)
+            return Recipe(
+                (aim,), areas.sunglasses, ("eyes",), removal.glasses, scraps=areas.temples
+            )
         case "bangs":
             aim = Aim("bangs", -6, measures.bangs, 0.04, then=2.2)
             return Recipe((aim,), areas.bangs, ("hair", "forehead"), removal.bangs)
         case "eye makeup" | "makeup":
             return Recipe(
-                (Aim("eye makeup", -3),), areas.eyelids, ("eyes",), removal.eye_makeup, True
+                (Aim("eye makeup", -4.5),), areas.eyelids, ("eyes",), removal.eye_makeup, True
             )
     return None
 

@@ -7,15 +7,16 @@ from ppe_core.attributes import areas, measures
 from ppe_core.attributes.areas import EYES, grown
 from ppe_core.attributes.measures import ParsedPicture
 
-TINTED = 0.25
+TINTED = 0.45
 
 
 def glasses(face: ParsedPicture) -> Tensor:
     """The eyes' own detail stays, unless the lenses tint it."""
     parts = face.parsing
+    beside = areas.temples(parts) * (1 - parts.of(*areas.FACE, "ears"))
     if measures.lens_darkness(face) > TINTED:
-        return areas.sunglasses(parts, parts)
-    return grown(parts.of("glasses"), 5) * (1 - grown(parts.of(*EYES), 1))
+        return areas.sunglasses(parts, parts).maximum(beside)
+    return (grown(parts.of("glasses"), 3) * (1 - grown(parts.of(*EYES), 3))).maximum(beside)
 
 
 def facial_hair(face: ParsedPicture) -> Tensor:

@@ -14,6 +14,8 @@ from ppe_core.attributes.recipes import Aim, Recipe
 # Tried in turn, as shares of the furthest that an aim may go.
 SHARES = (0.25, 0.45, 0.7, 1.0)
 POSING_ROUNDS = 2
+# A hat has to go over the hair too.
+ROOM = 1.05
 # The later rows stay the face's own, for its light.
 DONOR_ROWS = 13
 
@@ -51,7 +53,8 @@ def _posed(donor: Tensor, like: ParsedPicture, look: Callable[[Tensor], ParsedPi
     for _ in range(POSING_ROUNDS):
         drawn = look(donor)
         for name, measure in POSE.items():
-            donor = donor + (measure(like) - measure(drawn)) * shipped_directions()[name]
+            wanted = measure(like) * (ROOM if name == "head width" else 1)
+            donor = donor + (wanted - measure(drawn)) * shipped_directions()[name]
     return donor
 
 

@@ -63,7 +63,7 @@ MEASURED = {
     **measures.POSE,
 }
 # Dark ones, as those suit any light.
-DONORS = {"cap": "a black baseball cap", "beanie": "a black knitted beanie"}
+DONORS = {"cap": "a navy baseball cap", "beanie": "a black knitted beanie"}
 # The atlas picks the first number of faces, CLIP itself the second, and the donor is their mean.
 CANDIDATES, AVERAGED = 150, 20
 HELD = ("sex", "age", "child", "dark skin", "asian", "smile", "glasses", "yaw", "pitch")
@@ -118,8 +118,9 @@ def fit_directions(models: Models, progress: Progress) -> dict[str, Tensor]:
         "beard": fit("beard", range(4, 10), men),
         "facial hair": fit("moustache", range(4, 10), men, top=0.03),
         "glasses": fit("glasses", range(6), untinted, top=0.11),
+        "lens tint": fit("sunglasses", range(10), scores["glasses"] > 1),
         "sunglasses": fit("sunglasses", range(8), top=0.02, free=["glasses"]),
-        "bangs": fit("bangs", range(2, 8), components=4),
+        "bangs": fit("bangs", range(2, 7), held=["blond"], components=4),
         "eye makeup": fit("eye makeup", range(6, 14), women),
         "blond": fit("blond", range(8, 13), free=["dark skin", "asian"], components=0),
         "earrings": fit("earrings", range(4, 10), women, top=0.05),

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from PIL import Image, ImageChops
+from PIL import Image, ImageChops, ImageFilter
 
 from ppe_core.editing.shades import Shades
 from ppe_core.parts.mattes import Matte
@@ -13,10 +13,12 @@ from ppe_core.recolouring.toner import Toner
 MIN_CHANGE = 10
 # The generator stops this far short of the colour, and within these limits: past them its hair
 # is flat.
-SHORT, DARKEST, LIGHTEST = 6, 18, 40
+SHORT, DARKEST, LIGHTEST = 4, 15, 40
 # The rest is the plain dye's, which shows the photo's own strands.
 SHARE = 0.85
 OCCLUSION = 0.55
+# Of the frame's side.
+EDGE = 0.012
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,12 @@ def apply_bleach(
 ) -> Image.Image:
     """As `apply_dye`, to which it gives way past the frame."""
     share = shades.frame.placed(shades.reach, matte.box).point(lambda level: round(SHARE * level))
-    toned = bleach.toner.apply(_bleached(shades, bleach.strength, image, matte), matte.image)
+    bleached, inside = _bleached(shades, bleach.strength, image, matte), matte.image
+    if bleach.strength < 0:
+        # Thin hair is left as the generator darkened it: toning its skin would draw a line.
+        inside = inside.filter(ImageFilter.BoxBlur(EDGE * shades.frame.side))
+        inside = ImageChops.multiply(matte.image, inside.point(lambda level: level**3 // 255**2))
+    toned = bleach.toner.apply(bleached, inside)
     result = Image.composite(toned, apply_dye(image, matte, replace(dye, amount=1.0)), share)
     return Image.blend(image.crop(matte.box), result, dye.amount)
 

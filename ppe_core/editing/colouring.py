@@ -13,6 +13,7 @@ from PIL import Image, ImageChops
 from torch import Tensor
 from torch.nn import functional
 
+from ppe_core.attributes.areas import cheeks
 from ppe_core.editing.appearance import hidden_in, toning_of
 from ppe_core.editing.bleaching import Bleach, apply_bleach, fit_bleach
 from ppe_core.editing.drawing import canvas_of, draw_moves, moved_region, patched, photo_patches
@@ -27,7 +28,7 @@ from ppe_core.networks.generators.base import from_pixels
 from ppe_core.networks.generators.spaces import FFHQ
 from ppe_core.parts.mattes import Matte, PartMap
 from ppe_core.parts.zones import GRID
-from ppe_core.photos.frames import Frame
+from ppe_core.photos.frames import FACE_CORNERS, Frame
 from ppe_core.photos.parsing import parse_photo, without_neighbours
 from ppe_core.photos.paste import edge_fade, region_weights
 from ppe_core.photos.patches import Patch, apply_patches
@@ -163,7 +164,11 @@ class Surface:
 
     def matte(self, steps: Steps, part: str) -> Matte:
         def refine() -> Matte:
-            matte = self.parts(steps).matte(self._uncoloured(steps), part)
+            image = self._uncoloured(steps)
+            if part == "cheeks":
+                matte = self._cheeks(steps, image)
+            else:
+                matte = self.parts(steps).matte(image, part)
             if matte.found and (shades := self._shades(steps, part)):
                 matte = with_fine_edge(matte, part, shades)
             if not (self.photo and (hidden := hidden_in(self.models, self.photo)).any()):
@@ -173,6 +178,13 @@ class Surface:
 
         key = self._key(f"matte of {part}", self._drawn(steps))
         return self.models.cache.get("pixels", key, refine)
+
+    def _cheeks(self, steps: Steps, image: Image.Image) -> Matte:
+        area = cheeks(
+            self.models.parse(from_pixels(draw_moves(self.models, self.face, steps)[None]))
+        )
+        box = self._frame.bounds(image, FACE_CORNERS)
+        return Matte(box, self._frame.placed(Image.fromarray((255 * area).byte().numpy()), box))
 
     def _within(self, matte: Matte, painted: bytes | None) -> Matte:
         if painted is None:

@@ -20,7 +20,7 @@ from ppe_core.mappers.target import Target
 from ppe_core.mappers.trained import shipped_mapper
 from ppe_core.prompts.attributes import read_attribute
 from ppe_core.prompts.colours import Colouring, read_colouring, without_colour
-from ppe_core.prompts.grammar import Term
+from ppe_core.prompts.grammar import Prompt, Term
 
 MIN_BEARD_AREA = 0.01
 
@@ -50,6 +50,8 @@ def all_moves(models: Models, face: Face, steps: Steps) -> tuple[Move, ...]:
         target, colours = target_of(models, step), colourings(step)
         # A trained mapper knows its prompt only as a whole.
         for term in [target] if isinstance(step.mapper, TrainedMapper) else target.terms:
+            if step.automatic and _repeats(term.prompt[0], step.terms):
+                continue
             colouring = colours.get(term.prompt[0])
             if colouring is None or has_recipe(term.prompt[0]):
                 moves += (_best(models, face, moves, step, term),)
@@ -84,6 +86,12 @@ def has_recipe(term: Term) -> bool:
     """It may have a colouring too, as age has grey hair."""
     attribute = read_attribute(term)
     return bool(attribute and recipe_for(attribute) and not read_colouring(term.phrase))
+
+
+def _repeats(term: Term, terms: Prompt) -> bool:
+    """As "teeth" does in "a grin with teeth". The last to name an attribute stands for them all."""
+    own, later = read_attribute(term), map(read_attribute, terms[terms.index(term) + 1 :])
+    return own is not None and any(a and (a.name, a.sign) == (own.name, own.sign) for a in later)
 
 
 def _has_beard(models: Models, face: Face, latent: Tensor) -> bool:

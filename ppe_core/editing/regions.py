@@ -89,6 +89,8 @@ def _by_recipe(
     area = recipe.area(before, after) * bool(move.rows)
     if recipe.small:
         area = area * new_edges(old, new)
+    if recipe.scraps and move.rows:
+        area = area.maximum(recipe.scraps(before) * new_edges(new, old))
     # Faint probabilities are everywhere, and a region has to end.
     region = blurred(resize((area > 0.5).float()[None, None], GRID)[0])[0]
     skin = before.of("skin") * after.of("skin") * (1 - area if recipe.shades_skin else 1)

@@ -123,9 +123,8 @@ class _Renderer:
         ]
         for term, colouring in colourings(steps[-1]).items():
             matte = Surface(models, face).coloured(steps)[-1].mattes[term]
-            zone = next(
-                name for name, parts in ZONES.items() if CLASSES[colouring.part][0] in parts
-            )
+            part = CLASSES.get(colouring.part, ("",))[0]
+            zone = next((name for name, parts in ZONES.items() if part in parts), colouring.part)
             changes.append(
                 Change(str(term), RECOLOURING, (), (zone,), cells_of(matte, models.generator.size))
             )

@@ -19,7 +19,7 @@ from ppe_core.networks.generators.base import Tap, from_pixels, to_pixels
 from ppe_core.parts.parser import Parsing
 from ppe_core.photos.frames import Frame
 
-STRENGTHS = (3.0, 6.0, 9.0)
+STRENGTHS = (3.0, 6.0, 10.0)
 
 
 @dataclass(frozen=True, eq=False)

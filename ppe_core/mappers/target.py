@@ -44,7 +44,8 @@ class Target:
     def topics(self) -> frozenset[str]:
         """Two prompts with one of these in common are about the same thing."""
         phrases = (term.phrase for term in self.prompt)
-        return frozenset([*phrases, *self.categories, *self.parts.names])
+        attributes = (each.name for each in map(read_attribute, self.prompt) if each)
+        return frozenset([*phrases, *attributes, *self.categories, *self.parts.names])
 
     @cached_property
     def usual_parts(self) -> set[str]:

@@ -8,23 +8,27 @@ from ppe_core.prompts.grammar import Term
 
 # The words that a phrase may end in. Those after a slash mean its opposite.
 _HEADS = {
-    "smile": "smile smiles smiling happy happier grin grinning / serious neutral unsmiling",
+    "smile": "smile smiles smiling happy happier grin grinning teeth-showing showing-teeth "
+    "smirk / serious neutral unsmiling straight-face",
     "laugh": "laugh laughs laughing laughter",
-    "beard": "beard bearded facial-hair / shaven shaved",
-    "stubble": "stubble unshaven",
-    "moustache": "moustache mustache",
-    "goatee": "goatee",
-    "glasses": "glasses spectacles eyeglasses specs",
-    "sunglasses": "sunglasses shades",
-    "cap": "cap baseball-cap",
+    "beard": "beard bearded facial-hair / shaven shaved shave",
+    "stubble": "stubble stubbly scruff scruffy unshaven clock-shadow oclock-shadow",
+    "moustache": "moustache mustache mustaches moustaches stache",
+    "goatee": "goatee goatee-beard",
+    "glasses": "glasses spectacles eyeglasses specs frames",
+    "sunglasses": "sunglasses sun-glasses shades aviators",
+    "cap": "cap baseball-cap baseball-hat",
     "beanie": "beanie hat",
     "earrings": "earring earrings",
     "bangs": "bangs fringe",
-    "age": "old older elderly aged / young younger youthful",
-    "wrinkles": "wrinkles wrinkled",
+    "age": "old older elderly aged age senior grandma grandpa / young younger youthful de-age "
+    "teenager",
+    "wrinkles": "wrinkles wrinkled wrinkly / smooth-skin smoother-skin",
     "makeup": "makeup make-up",
-    "eye makeup": "eye-makeup eye-make-up eyeliner eye-liner eyeshadow eye-shadow mascara",
+    "eye makeup": "eye-makeup eye-make-up eyeliner eye-liner eyeshadow eye-shadow mascara "
+    "smoky-eye smoky-eyes smokey-eye smokey-eyes",
     "lipstick": "lipstick",
+    "blush": "blush blusher blushing rouge rosy-cheeks pink-cheeks pink-blush rosy-blush",
     "anger": "angry furious frown frowning scowl scowling",
     "surprise": "surprised shocked astonished",
     "brows": "thick-brows thick-eyebrows thicker-brows thicker-eyebrows bushy-eyebrows / "
@@ -36,20 +40,34 @@ _WORDS = {
     for sign, side in zip((1, -1), words.split("/"), strict=False)
     for word in side.split()
 }
-_DEGREES = {
-    **dict.fromkeys(("slight", "gentle", "subtle", "soft", "faint", "small", "light"), -1),
-    **dict.fromkeys(("little", "short", "thin", "shy", "closed", "natural"), -1),
-    **dict.fromkeys(("big", "bigger", "broad", "wide", "huge", "large", "toothy", "grin"), 1),
-    **dict.fromkeys(("full", "thick", "bushy", "heavy", "smoky", "smokey", "bold", "deep"), 1),
-    **dict.fromkeys(("grinning", "elderly", "old", "beaming", "dramatic"), 1),
-}
+_LITTLE = (
+    "slight gentle subtle soft faint small light little short thin shy closed tiny smirk half "
+    "bit natural"
+)
+_MUCH = (
+    "big bigger broad wide huge large long toothy grin grinning beaming full thick bushy heavy "
+    "smoky smokey bold deep dramatic old elderly senior grandma grandpa teenager"
+)
+_DEGREES = dict.fromkeys(_LITTLE.split(), -1) | dict.fromkeys(_MUCH.split(), 1)
 # What the usual picture is like anyway.
 _PLAIN = (
-    "a an the pair of grow clean nice neat warm friendly happy dark black reading clear square "
-    "rectangular trimmed facial eye wool woolly woollen knitted winter years year about"
+    "a an as the some glam his her their by five 5 o pair of really grow clean nice neat warm "
+    "friendly happy dark black reading clear square rectangular trimmed facial eye wool woolly "
+    "woollen knitted winter years year about"
 )
-_AFTERTHOUGHT = re.compile(r"( (look|face|expression|person|on|again))+$")
-_YEARS = {"few": 5, "five": 5, "ten": 10, "fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40}
+_AFTERTHOUGHT = re.compile(
+    r"( (look|looking|face|expression|person|man|woman|lady|guy|on|again|up|him|her|them|me|"
+    r"more|completely|fully))+$"
+)
+_NUMBERS = "few five ten fifteen twenty thirty forty fifty sixty seventy eighty ninety"
+_YEARS = dict(zip(_NUMBERS.split(), (5, 5, 10, 15, 20, 30, 40, 50, 60, 70, 80, 90), strict=True))
+_AGE = re.compile(
+    r"(?:(?:like|about|age|aged|in|an?|his|her|their|they're|she's|he's|is|"
+    r"are) )*(\w+?)s?(?:[ -]years?[ -]old)?"
+)
+_AGE_BY = re.compile(r"age (?:\w+ )*?(\w+) years")
+# An age that is named is reached from about this one.
+USUAL_AGE = 36
 
 
 @dataclass(frozen=True)
@@ -66,12 +84,21 @@ class Attribute:
 
 def read_attribute(term: Term) -> Attribute | None:
     """None unless the phrase ends in an attribute's word, and names no colour for it."""
-    words = re.split("[ -]", _AFTERTHOUGHT.sub("", term.phrase))
+    phrase = re.sub(r" (on|to) (\w+ )?(cheeks|chin|eyes|eyelids|head)$", "", term.phrase)
+    phrase = _AFTERTHOUGHT.sub("", phrase)
+    if (found := _AGE.fullmatch(phrase)) and (age := _number(found[1])) and age < 110:
+        return Attribute("age", 1 if age > USUAL_AGE else -1, years=abs(age - USUAL_AGE) + 8)
+    if (found := _AGE_BY.fullmatch(phrase)) and (years := _number(found[1])):
+        return Attribute("age", 1, years=years)
+    # "A grin with teeth" comes as two terms.
+    if phrase == "teeth" and term.sign > 0:
+        return Attribute("smile", 1, 1)
+    words = re.split("[ -]", phrase.replace("o'clock", "oclock"))
     count = next((n for n in (3, 2, 1) if "-".join(words[-n:]) in _WORDS), 0)
     if not count:
         return None
     name, sign = _WORDS["-".join(words[-count:])]
-    numbers = [int(w) if w.isdecimal() else _YEARS.get(w) for w in words]
+    numbers = list(map(_number, words))
     years = next(filter(None, numbers), None) if name == "age" else None
     known = {*_PLAIN.split(), *_DEGREES}
     others = [
@@ -79,8 +106,8 @@ def read_attribute(term: Term) -> Attribute | None:
         for w, n in zip(words[:-count], numbers, strict=False)
         if w not in known and not (years and n)
     ]
-    # "Sixty years old" names an age, not a change in it, and "head shaved" is no beard.
-    if (years and not words[-1].endswith("er")) or (others and (sign < 0 or name == "age")):
+    # "Head shaved" is no beard.
+    if others and (sign < 0 or name == "age"):
         return None
     if term.sign < 0:
         return Attribute(name, -sign, term.degree, years)
@@ -88,3 +115,7 @@ def read_attribute(term: Term) -> Attribute | None:
         return None
     degree = term.degree or next((_DEGREES[word] for word in words if word in _DEGREES), 0)
     return Attribute(name, sign, degree, years, tuple(others))
+
+
+def _number(word: str) -> int | None:
+    return int(word) if word.isdecimal() else _YEARS.get(word.replace("ie", "y"))

@@ -25,7 +25,8 @@ _HAIR = {
     "raven": "#161416",
     "blue black": "#0e1220",
     "espresso": "#2c1c15",
-    "brown": "#4b3223",
+    "brown": "#4b3123",
+    "dark red": "#591715",
     "brunette": "#402b1f",
     "chocolate": "#45281a",
     "chestnut": "#62341f",
@@ -36,7 +37,7 @@ _HAIR = {
     "copper": "#8f4623",
     "caramel": "#996636",
     "blond": "#aa855c",
-    "golden": "#c59d58",
+    "golden": "#ab8555",
     "honey": "#a67c4c",
     "strawberry": "#c28a5c",
     "sandy": "#b09670",
@@ -58,9 +59,10 @@ _EYES = {
     "hazel": "#57492b",
     "amber": "#7d5521",
     "brown": "#4a2c1a",
-    "black": "#1b1412",
+    "dark brown": "#3a2216",
+    "black": "#241a16",
 }
-_LIPS = {"red": "#ab1626", "pink": "#cb5f78", "nude": "#b57a6b", "coral": "#d65a4c"}
+_LIPS = {"red": "#ab1626", "pink": "#cb5f78", "nude": "#b26a5a", "coral": "#d65a4c"}
 _NATURAL = {
     "hair": _HAIR,
     "facial hair": _HAIR | _BEARDS,
@@ -70,14 +72,14 @@ _NATURAL = {
 }
 # The most saturation that a named paint has on each part, and the most value at no saturation and
 # at full saturation. A hex code is taken as it is.
-_LIMITS = {"irises": (0.42, 0.5, 0.36), "lips": (0.85, 0.9, 0.7)}
+_LIMITS = {"irises": (0.42, 0.5, 0.36), "lips": (0.74, 0.88, 0.62)}
 _DYE_LIMITS = (0.58, 0.82, 0.34)
 # Lips show through a lipstick.
 LIP_SHARE, _BARE_LIPS = 0.25, np.array([150, 62, 58])
 
 # A change of lightness, and a factor on chroma.
 _SHADES = {
-    **dict.fromkeys(("dark", "deep", "darker"), (-13, 0.9)),
+    **dict.fromkeys(("dark", "deep", "darker"), (-13, 0.68)),
     **dict.fromkeys(("light", "lighter"), (12, 0.95)),
     **dict.fromkeys(("pale", "pastel", "icy", "ice", "baby"), (16, 0.6)),
     **dict.fromkeys(("bright", "vivid", "neon", "electric", "fiery", "rich"), (4, 1.3)),
@@ -85,11 +87,18 @@ _SHADES = {
     **dict.fromkeys(("natural", "medium", "warm", "cool", "matte", "glossy", "pure"), (0, 1.0)),
 }
 _RELATIVE = {"lighter": 1, "lighten": 1, "light": 1, "darker": -1, "darken": -1, "dark": -1}
-_SPELLINGS = {"blonde": "blond", "gray": "grey", "redhead": "red hair", "gold": "golden"}
+_SPELLINGS = {
+    "blonde": "blond",
+    "gray": "grey",
+    "redhead": "red hair",
+    "gold": "golden",
+    "bleach": "bleached",
+}
 _PERSONS = ("blond", "brunette", "ginger")
 _FILLERS = (
-    "a an the his her their my of to in into is be go dye dyed change paint tint tinted colour "
-    "color coloured colored shade gloss facial much bit little slightly"
+    "a an the few it them some his her their my of to in into is be go dye dyed change paint tint "
+    "tinted colour "
+    "color coloured colored shade shades gloss facial much bit little slightly out up make turn him"
 )
 _BASIC = "red orange yellow green teal blue purple pink brown black grey white"
 HEX = r"#(?:[0-9a-f]{6}|[0-9a-f]{3})\b"
@@ -105,19 +114,20 @@ class Colouring:
     natural: bool = False
     """With no colour: lips as they are bare, and grey hair as it was."""
     amount: float = 1.0
+    exact: bool = False
 
 
 def read_colouring(phrase: str) -> Colouring | None:
     """None unless the phrase names one part, a colour, and nothing else."""
     part, words = split_part(phrase)
-    if part is None and words and words[-1] in _PERSONS:
+    if part is None and words and (words[-1] in _PERSONS or re.match(r"dyed? ", phrase)):
         part = "hair"
     if part is None or not words:
         return None
     if len(words) == 1 and words[0] in _RELATIVE:
         return Colouring(part, None, _RELATIVE[words[0]])
     colour = _read_colour(words, part)
-    return Colouring(part, colour) if colour else None
+    return Colouring(part, colour, exact="#" in phrase) if colour else None
 
 
 def is_colour(word: str) -> bool:
@@ -163,7 +173,8 @@ def _read_colour(words: list[str], part: str) -> Lab | None:
         return _lab(_NATURAL[part][name])
     if words[0] in _SHADES and len(words) > 1 and (base := _read_colour(words[1:], part)):
         lighter, chroma = _SHADES[words[0]]
-        return min(max(base[0] + lighter, 5), 88), chroma * base[1], chroma * base[2]
+        # A dark colour has little lightness to lose.
+        return min(max(base[0] + lighter, 0.65 * base[0]), 88), chroma * base[1], chroma * base[2]
     # In "honey blond" the first word says which; in "golden brown" each does by half.
     if len(words) == 2 and words[1] == "blond" and words[0] in _NATURAL[part]:
         return _read_colour(words[:1], part)

@@ -31,7 +31,19 @@ _FILLER = re.compile(
     r"|much|a (?:bit|little|lot)(?: of)?|slightly|some|any|all|an?|the|this|him|her|them|it|me|s?he"
     r"|his|their|my|(?:photo|picture|image|portrait) of|person|someone|face(?! \w))(?: |$)"
 )
+_IDIOMS = {
+    r"shave(?: (?:it|him|all|everything|off|clean|his face))*(?= *(?:$|[,;.!]))": "no beard",
+    r"shave (?:his|her|the|their) head": "shaved head",
+    r"wipe (?:off|away)|wash (?:off|away)|clean off": "remove",
+    r"(?:wipe|wash) (.+?) (?:off|away)(?: (?:his|her|the|their) face)?": r"remove \1",
+    r"(?:just )?an? (?:hint|touch) of(?: an?)?": "slightly",
+    r"(?:\d|two|three|few)[ -]days?'? (?:beard|stubble|growth)": "stubble",
+    r"bare[ -]faced?": "no makeup",
+    r"at all": "",
+    r"yrs": "years",
+}
 _DEGREES = {"slightly": -1, "a bit": -1, "a little": -1, "very": 1, "much": 1, "a lot": 1}
+_TRAILING_DEGREE = re.compile(r" (?:just )?(slightly|a bit|a little|a lot)(?: bit)?(?: more)?$")
 
 # CLIP knows many foreign nouns but not the grammar round them: "sans lunettes" would add glasses.
 _FOREIGN = re.compile(
@@ -76,6 +88,8 @@ def parse_prompt(text: str) -> Prompt:
     text = re.sub(
         r"[^\w\s,;.!+&#'-]|#(?!(?:[0-9a-f]{3}){1,2}\b)|_|(?<!\w)['-]|['-](?!\w)", " ", text
     )
+    for idiom, meaning in _IDIOMS.items():
+        text = re.sub(rf"\b(?:{idiom})\b", meaning, text)
     if not (terms := tuple(sorted(set(_terms(text))))):
         raise InputError("The prompt is empty or names no change. Try 'with bangs' or 'a smile'.")
     return terms
@@ -112,6 +126,8 @@ def _terms(text: str) -> Iterator[Term]:
             if found.re is _NEGATION:
                 sign, removing = -1, bool(found["verb"])
             clause = clause[found.end() :]
+        if found := _TRAILING_DEGREE.search(clause):
+            degree, clause = _DEGREES.get(found[1], degree), clause[: found.start()]
         if found := _TRAILING_NEGATION.match(clause):
             yield from (Term(term.phrase, -1) for term in _terms(found[found.lastindex or 1]))
         elif clause := re.sub(

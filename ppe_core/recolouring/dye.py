@@ -6,7 +6,7 @@ the new colour's shadow, through the colour itself, to its highlight.
 
 import math
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -25,6 +25,8 @@ MIN_LIGHTNESS, MAX_LIGHTNESS = 2, 95
 # Hair that is lighter than the first, and duller than the second, is grey.
 GREY_LIGHTNESS, GREY_CHROMA = 38, 13
 BROWN = (27.0, 6.0, 11.0)
+BLUSH = 15
+SMALL_PARTS, CORRECTIONS = ("irises", "brows"), 2
 STATISTICS_SIZE = 192
 BAND_PIXELS = 1 << 20
 _MELANIN = np.array([1, 0.84, 0.76])
@@ -42,10 +44,21 @@ class Dye:
     amount: float
 
 
-def fit_dye(
-    image: Image.Image, matte: Matte, colouring: Colouring, factor: float = DEFAULT_FACTOR
-) -> Dye:
+def fit_dye(image: Image.Image, matte: Matte, colouring: Colouring, factor: float) -> Dye:
     """Factor 3 gives the whole colour. Only "lighter" and "darker" go on past it."""
+    if not (colouring.exact and colouring.colour and colouring.part in SMALL_PARTS):
+        return _fit(image, matte, colouring, factor)
+    # Much of a small part is edge or pupil, which pull its median away from the colour.
+    wanted = aim = np.array(colouring.colour)
+    inside = np.asarray(matte.image) >= 0.5 * np.asarray(matte.image).max()
+    for _ in range(CORRECTIONS):
+        dyed = apply_dye(image, matte, _fit(image, matte, colouring, DEFAULT_FACTOR))
+        aim = aim + wanted - np.median(color.rgb2lab(np.asarray(dyed)[inside]), axis=0)
+        colouring = replace(colouring, colour=(float(aim[0].clip(0, 100)), aim[1], aim[2]))
+    return _fit(image, matte, colouring, factor)
+
+
+def _fit(image: Image.Image, matte: Matte, colouring: Colouring, factor: float) -> Dye:
     pixels, alpha = _reduced(image, matte)
     sure, around = _sure(alpha), surroundings(pixels, alpha, matte.occlusion).permute(1, 2, 0)
     lightness, a, b = color.rgb2lab(pixels[sure].median(dim=0).values.numpy()).tolist()
@@ -53,6 +66,8 @@ def fit_dye(
     if colouring.natural and colouring.part == "lips":
         skin = color.rgb2lab(pixels[alpha <= alpha.min()].median(dim=0).values.numpy()).tolist()
         target = 0.8 * skin[0], 0.7 * skin[1] + 15, 0.75 * skin[2] + 1
+    elif colouring.part == "cheeks":
+        target = 0.93 * lightness, a + BLUSH, 0.8 * b
     elif colouring.natural:
         grey = lightness > GREY_LIGHTNESS and math.hypot(a, b) < GREY_CHROMA
         target, amount = BROWN, 0.85 * grey
@@ -67,7 +82,8 @@ def fit_dye(
             a = 0.5 * b
         target = wanted, a, b
     median = min(max(target[0], MIN_LIGHTNESS), MAX_LIGHTNESS)
-    shading = Shading.fit(pixels[sure], around[sure], MATERIALS[colouring.part], lightness, median)
+    material = replace(MATERIALS[colouring.part], exact=colouring.exact)
+    shading = Shading.fit(pixels[sure], around[sure], material, lightness, median)
     amount = min(max(amount * strength, -1), 1)
     return Dye(colouring.part, target, shading, _table((median, *target[1:])), amount)
 

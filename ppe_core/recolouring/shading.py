@@ -27,6 +27,8 @@ class Material:
     min_spread: float
     """In log grey. A flatter part stays flatter, rather than show its noise."""
     stranded: bool = False
+    exact: bool = False
+    """Whether only the deepest shadow, such as a pupil, may keep the colour from showing."""
 
 
 MATERIALS = {
@@ -34,6 +36,7 @@ MATERIALS = {
     "facial hair": Material(0.6, 16, 0.35, stranded=True),
     "brows": Material(0.7, 14, 0.35),
     "lips": Material(0.62, 12, 0.3),
+    "cheeks": Material(0.7, 14, 0.35),
     "irises": Material(0.3, 12, 0.55),
 }
 
@@ -50,7 +53,7 @@ class Shading:
     """The new L* of those three shades."""
     lightening: float
     """From 0 to 1."""
-    stranded: bool
+    material: Material
     offset: float = 0.0
 
     @classmethod
@@ -64,7 +67,7 @@ class Shading:
         shadow = new * (material.shadow + (new - 45) / 400)
         tones = shadow, new, min(new + material.highlight, (new + 100) / 2)
         lightening = min(max((new - old) / LIGHTENED, 0), 1)
-        shading = cls(median, below, above, tones, lightening, material.stranded)
+        shading = cls(median, below, above, tones, lightening, material)
         for _ in range(4):
             miss = (new - float(shading.lightness(pixels, around).median())) / (tones[2] - tones[0])
             shading = replace(shading, offset=shading.offset + 2 * miss)
@@ -73,7 +76,8 @@ class Shading:
     def lightness(self, own: Tensor, around: Tensor) -> Tensor:
         """(N,) L*, from (N, 3) colours and their (N, 6) `surroundings`."""
         shade, (depth, occlusion, contrast) = self._shade(own), around[:, 3:].T
-        if not self.stranded:
+        if not self.material.stranded:
+            occlusion = ramp(occlusion, 0.85, 1) if self.material.exact else occlusion
             hidden = min(2.5 * self.lightening, 0.9) * occlusion * (1 - ramp(shade, 2, 3))
             return self._tone(shade + self.offset) * (1 - hidden)
         # At the edge a light pixel is skin or ground showing through, and not a highlight.
