@@ -19,10 +19,11 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from benchmarks.portraits import snapshot
+from benchmarks.portraits import scene, snapshot
 from benchmarks.remote import PPE, Visitor, started
 from benchmarks.timing import hardware, seconds_and_memory, table
 from ppe_core import Editor
+from ppe_core.photos.frames import Frame
 from ppe_core.ppe.recipe import Recipe
 
 CHANGES = "dimples, auburn hair, rosy cheeks, sideburns, earrings, grey eyes, a tan, bushy eyebrows"
@@ -36,6 +37,7 @@ SIZES = {
     "train": ("steps", 44, 440),
     "evaluate": ("faces", 4, 40),
     "invert": ("megapixels", 4.8, 48),
+    "group": ("people", 1, 10),
     "gallery": ("latents", 282, 2824),
 }
 
@@ -137,6 +139,15 @@ class Features:
             return self.editor.edit(self.editor.invert(path), "beard").photo
 
         return python, self._saving("edit", path, "beard"), page
+
+    def group(self, count: int) -> tuple[Run, Run, Run]:
+        frames = (
+            Frame(complex(400 * (n % 5) + 200, 400 * (n // 5) + 200), 340) for n in range(count)
+        )
+        faces = (self.editor.render(self.editor.sample(seed)) for seed in range(count))
+        photo = scene((2000, 800), *zip(faces, frames, strict=True))
+        editor = self.editor
+        return lambda: editor.edit(editor.invert(photo), "a smile", person="all").photo, None, None
 
     def gallery(self, count: int) -> tuple[Run, Run, Run]:
         """From the file to its first twelve thumbnails."""

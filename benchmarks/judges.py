@@ -54,11 +54,6 @@ class Judges:
         men, women = ((kinds == kind).nonzero()[: FACES // 2, 0] for kind in (0, 1))
         return self._faces(torch.stack([men, women], dim=1).flatten().tolist())
 
-    def having(self, phrase: str) -> list[Face]:
-        """The faces that show it most: only from them can it be removed."""
-        aim = self.text(phrase) - self.vocabulary.neutral
-        return self._faces((self.pool @ aim).topk(FACES).indices.tolist())
-
     def _faces(self, places: Sequence[int]) -> list[Face]:
         return [self.editor.sample(POOL_SEEDS[place]) for place in places]
 

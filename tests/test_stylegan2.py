@@ -4,6 +4,7 @@ from safetensors.torch import save_file
 from torch.nn import functional
 
 from ppe_core import Editor, InputError
+from ppe_core.editing.blend import draw_on, new_canvas
 from ppe_core.networks.generators import loading, spaces
 from ppe_core.networks.generators.base import psnr, resize, to_pixels
 from ppe_core.networks.generators.loading import load_generator
@@ -179,3 +180,18 @@ def test_a_stopped_atlas_resumes(own_folders, monkeypatch):
     assert editor.build_atlas(32).is_file() and sum(seen) == 16
     with pytest.raises(InputError, match="--force"):
         editor.build_atlas(32)
+
+
+def test_drawing_only_a_regions_rows_changes_no_pixel(tmp_path, monkeypatch):
+    generator = load_generator(saved(seeded.narrow_stylegan2(), tmp_path / "a.pt"), "cpu")
+    first, second = generator.sample([1, 2])
+    canvas, region = (
+        new_canvas(generator, first, generator.draw(first[None])[0]),
+        torch.zeros(64, 64),
+    )
+    region[20:30, 10:50] = 1
+    partly = draw_on(canvas, generator, second, region).pixels
+    whole = generator.synthesize_one
+    monkeypatch.setattr(generator, "synthesize_one", lambda w, tap, _: whole(w, tap))
+    assert not torch.equal(partly, canvas.pixels)
+    assert (partly.int() - draw_on(canvas, generator, second, region).pixels).abs().max() <= 1

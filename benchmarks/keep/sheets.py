@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass
+from itertools import groupby
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageOps
@@ -10,6 +11,8 @@ from ppe_core import Editor, Face, InputError
 
 CELL, CAPTION, GAP = 310, 24, 16
 COLUMNS, ROWS = 2, 3
+# The README's picture has this many of each kind's first edits of generated faces.
+SHOWN = 3
 
 RUBRIC = """\
 Each numbered pair shows a face before (left) and after (right) the prompt above it.
@@ -57,13 +60,22 @@ def draw_sheets(folder: Path) -> None:
             pair, warning = _pair(editor, face, f"{index + 1}. ", cases[index].prompt)
             pair.save(paths[index])
             paths[index].with_suffix(".txt").write_text(warning, encoding="utf-8")
-    width, height = 2 * CELL + GAP, CELL + CAPTION
     for page, start in enumerate(range(0, len(paths), COLUMNS * ROWS), 1):
-        sheet = Image.new("RGB", (COLUMNS * width, ROWS * height), "white")
-        for place, path in enumerate(paths[start : start + COLUMNS * ROWS]):
-            sheet.paste(Image.open(path), (place % COLUMNS * width, place // COLUMNS * height))
-        sheet.save(folder / "sheets" / f"{page:02}.png")
+        _sheet(paths[start : start + COLUMNS * ROWS], COLUMNS).save(
+            folder / "sheets" / f"{page:02}.png"
+        )
+    generated = [(c.kind, p) for c, p in zip(cases, paths, strict=True) if isinstance(c.face, int)]
+    kinds = (list(group)[:SHOWN] for _, group in groupby(generated, key=lambda each: each[0]))
+    _sheet([path for kind in kinds for _, path in kind], SHOWN).save(folder / "generated.jpg")
     (folder / "sheets" / "rubric.txt").write_text(RUBRIC)
+
+
+def _sheet(pairs: list[Path], columns: int) -> Image.Image:
+    width, height = 2 * CELL + GAP, CELL + CAPTION
+    sheet = Image.new("RGB", (columns * width, -(-len(pairs) // columns) * height), "white")
+    for place, path in enumerate(pairs):
+        sheet.paste(Image.open(path), (place % columns * width, place // columns * height))
+    return sheet
 
 
 def _pair(editor: Editor, face: Face, number: str, prompt: str) -> tuple[Image.Image, str]:

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -47,6 +48,10 @@ def read_steps(path: str | Path) -> Steps:
         raise InputError(f"Cannot open {path}: {error.strerror}. Check the path.") from error
     if len(content) > MAX_BYTES:
         raise InputError(f"{path.name} is over 1 MB, so it is not a steps file. Choose one.")
+    try:
+        json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path.name} is not a steps file: it is not JSON ({error}).") from error
     entries = store.read_stamp(content, KIND, path.name).get(KIND)
     if not isinstance(entries, list):
         raise InputError(f"{path.name} has no list of steps. Save the edit again.")

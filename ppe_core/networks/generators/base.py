@@ -51,7 +51,8 @@ class Generator(ABC):
     def synthesize_one(self, latent: Tensor, tap: Tap = untouched, span: Span = WHOLE) -> Tensor:
         """(18, 512) on the device to (1, 3, size, size).
 
-        With a `span`, only those rows are right, and `tap` has to supply the features of the rest.
+        With a `span`, only those rows are right, and `tap` has to supply the rest of each level
+        past the trunk.
         """
 
     @abstractmethod

@@ -14,6 +14,7 @@ from ppe_core.networks.generators.bands import WHOLE, Span, Stage, in_bands
 from ppe_core.networks.generators.base import LEAK, Generator, Linear, Tap, Tensors, untouched
 
 TRUNK_LEVELS = 4
+TRUNK_SIZE = 4 << TRUNK_LEVELS
 # A blur folded into the kernel is four times the arithmetic, but cuDNN's own blur takes longer.
 FOLDS_BLUR = {"cuda"}
 GAIN = math.sqrt(2)
@@ -174,7 +175,8 @@ class StyleGAN2(Generator):
         x = self._stem.styled(latent)(self._constant, 0)
         rgb = self._stem_rgb(x, latent).float()
         for up, conv, to_rgb in self._levels[:-1]:
-            x = tap(in_bands(_doubling(up, conv, latent), x, reach=2, span=span))
+            rows = span if x.shape[-1] >= TRUNK_SIZE else WHOLE
+            x = tap(in_bands(_doubling(up, conv, latent), x, reach=2, span=rows))
             rgb = tap(_upsample(rgb) + to_rgb(x, latent))
         # The largest features are never held whole: only their colours are needed.
         up, conv, to_rgb = self._levels[-1]
