@@ -99,7 +99,7 @@ SETS = {
             "curly red hair and earrings < long hair; black hair, stubble and sunglasses < shaven",
         },
     ),
-    "0.3.0": PromptSet(
+    "development-4": PromptSet(
         60_000,
         {
             "colour": "light brown hair < dark hair; make her blonde < dark hair; "
@@ -132,6 +132,45 @@ SETS = {
             "give him a beard and a beanie < shaven; red lips and dark brown hair < long hair; "
             "shave the beard and make him smile < beard; younger with black hair < old; "
             "wavy hair, green eyes and earrings < long hair",
+        },
+    ),
+    "0.3.0": PromptSet(
+        70_000,
+        {
+            "colour": "give me auburn hair < hair; bleach the hair blonde < dark hair; "
+            "make her a brunette < fair hair; go gray with the hair < dark hair; "
+            "color the hair jet black < fair hair; bright red hair please < hair; "
+            "dye her hair dark blue < long hair; set the hair color to #c68e5b < dark hair; "
+            "dye hair #6a3d9a < hair; hair a couple of shades darker < fair hair; "
+            "add classic red lipstick < long hair; make her lips mauve < long hair; "
+            "berry colored lips; change the lipstick to #d9485f < makeup; "
+            "make my eyes green < no glasses; ice blue eyes < dark hair; "
+            "change the eyes to brown < fair hair; make the beard blond < beard; "
+            "color his beard black < beard; make the brows lighter < dark hair",
+            "hairstyle": "give her a pixie haircut < long hair; "
+            "cut it to shoulder length < long hair; big curly afro < hair; "
+            "what would I look like bald < hair; give her straight bangs < long hair; "
+            "grow out the bangs < bangs",
+            "facial hair": "give me a full beard < shaven; just a mustache < shaven; "
+            "add some stubble < shaven; try a goatee < shaven; "
+            "make him grow a long beard < shaven; give him a clean shave < beard",
+            "things worn": "give them round glasses < no glasses; "
+            "glasses with thick black frames < no glasses; put some shades on < no glasses; "
+            "add a hat; small silver earrings < long hair; take their glasses off < glasses",
+            "expression": "just a hint of a smile < serious; "
+            "big happy smile showing teeth < serious; make them not smile < smiling; "
+            "look really sad; make them look annoyed; give a wink < no glasses",
+            "pose and shape": "have them face more to the right; raise the head slightly; "
+            "make the jaw slimmer; narrow the nose a little; make the lips bigger; "
+            "thin out the eyebrows < no glasses",
+            "age and makeup": "make me look old < young; take 20 years off < old; "
+            "look about 10 years older < young; give her black eyeliner < long hair; "
+            "add some light natural makeup < long hair; show her without makeup < makeup",
+            "several": "red hair and green eyes < no glasses; "
+            "add glasses and a mustache < shaven; "
+            "make her smile and add pink lipstick < long hair; "
+            "make him older with a gray beard < shaven; no glasses and shorter hair < glasses; "
+            "black bob, red lips and earrings < long hair",
         },
     ),
 }
