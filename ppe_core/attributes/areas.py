@@ -96,7 +96,9 @@ def facial_hair(before: Parsing, after: Parsing) -> Tensor:
 
 def shaved(before: Parsing, after: Parsing) -> Tensor:
     bared = throat(before) * before.of("hair", "facial hair", "neck")
-    return facial_hair(before, after).maximum(grown(bared, 3))
+    # A margin on the background would be a halo.
+    near = grown(1 - before.of("background", "clothes"), 1)
+    return facial_hair(before, after).maximum(grown(bared, 3)) * near
 
 
 def moustache(before: Parsing, after: Parsing) -> Tensor:
@@ -149,11 +151,12 @@ def skin(before: Parsing, after: Parsing) -> Tensor:
         own
         * (1 - grown(after.of("hair", "hat", "background", "clothes"), 1))
         * (1 - grown(before.of("teeth", "mouth"), 3))
+        * (1 - grown(before.of(*EYES), 1))
     )
 
 
 def bare_skin(before: Parsing, after: Parsing) -> Tensor:
-    return skin(before, after) * (1 - grown(before.of("facial hair", *MOUTH), 2))
+    return skin(before, after) * (1 - grown(before.of("facial hair", *MOUTH, *EYES, *BROWS), 3))
 
 
 def eyelids(before: Parsing, after: Parsing) -> Tensor:

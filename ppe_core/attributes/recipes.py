@@ -56,7 +56,7 @@ class Recipe:
     """An ordinary face that has the thing, to draw the area from."""
 
 
-_CLOSE_MOUTH = Aim("mouth opening", -4, measures.mouth_opening, 0.005, then=1.15)
+_CLOSE_MOUTH = Aim("mouth opening", -3.5, measures.mouth_opening, 0.006)
 _MOUTH = areas.expression, ("eyes", "nose", "cheeks", "mouth", "jaw")
 _FACE = ("neck", "forehead", "eyebrows", "eyes", "nose", "cheeks", "mouth", "jaw")
 _NO_SMILE = Aim("smile", -3, measures.mouth_width, 0.19)
@@ -123,8 +123,10 @@ def _adding(name: str, degree: int) -> Recipe | None:
         case "surprise":
             raised = Aim("brow height", 1.8 + 0.6 * degree), Aim("eye opening", 1.2)
             return Recipe((*raised, _NO_SMILE, Aim("mouth lift", -1.6)), areas.features, _FACE[1:])
+        case "open mouth":
+            return Recipe((Aim("mouth opening", 3, measures.mouth_opening, 0.04),), *_MOUTH)
         case "stubble":
-            aim = replace(growing, then=0.85 + 0.07 * degree)
+            aim = replace(growing, then=0.88 + 0.07 * degree)
             return Recipe((aim,), areas.facial_hair, ("jaw",), shades_skin=True)
         case "beard" | "moustache" | "goatee":
             # The upper lip fills in last, and comes in pale.
@@ -174,9 +176,7 @@ def _removing(name: str, degree: int) -> Recipe | None:
             )
         case "glasses" | "sunglasses":
             aim = Aim("glasses", -4, measures.glasses, 0.002, past=0.5)
-            return Recipe(
-                (aim,), areas.sunglasses, ("eyes",), removal.glasses, scraps=areas.temples
-            )
+            return Recipe((aim,), areas.glasses, ("eyes",), removal.glasses, scraps=areas.temples)
         case "bangs":
             aim = Aim("bangs", -6, measures.bangs, 0.04, then=2.2)
             return Recipe((aim,), areas.bangs, ("hair", "forehead"), removal.bangs)

@@ -45,7 +45,7 @@ class HeldDye:
     """The region that it is held to, if any."""
     bleach: Bleach | None
     named: bool
-    """Whether the colour was asked for. If not, it only goes with another change."""
+    """Whether the prompt names the colour. If not, a grey photo stays grey."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +122,8 @@ class Surface:
         dye, bleach = fit_dye(image, matte, colouring, steps[-1].factor), None
         if shades := self._shades(steps, dye.part):
             bleach = fit_bleach(shades, image, matte, dye)
-        return HeldDye(dye, steps[-1].region, bleach, bool(read_colouring(term.phrase)))
+        asked = read_colouring(term.phrase)
+        return HeldDye(dye, steps[-1].region, bleach, bool(asked and asked.colour))
 
     def _dyed(self, steps: Steps, image: Image.Image, matte: Matte, held: HeldDye) -> Patch:
         if held.bleach and (shades := self._shades(steps, held.dye.part)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 from torch import Tensor
 
@@ -77,7 +78,7 @@ def colourings(step: Step) -> dict[Term, Colouring]:
 
 def _colouring(term: Term) -> Colouring | None:
     if term.sign > 0 and (named := read_colouring(term.phrase)):
-        return named
+        return replace(named, amount=0.65) if term.degree < 0 else named
     attribute = read_attribute(term)
     return colouring_for(attribute) if attribute else None
 

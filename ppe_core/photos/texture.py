@@ -14,7 +14,7 @@ from ppe_core.photos.photo import Photo
 # Octaves are compared from the drawing's size down to this one, which every photo resolves.
 COARSEST = 64
 MAX_GAIN = 1.2
-STRONG_EDGES = 0.98
+STRONG_EDGES, SMOOTH = 0.98, 0.25
 # The sample of skin is this share of the frame's side, within these sizes.
 SAMPLE_CELLS, MIN_SAMPLE, MAX_SAMPLE = 12, 6, 256
 
@@ -87,14 +87,16 @@ def edge_strengths(picture: Tensor) -> list[Tensor]:
 
 
 def _grain(photo: Photo, drawing: Tensor, skin: Tensor) -> Tensor:
-    """From the smoothest skin, and only as strong as the drawing's own falls short."""
+    """From smooth skin, and only as strong as the drawing's own falls short."""
     frame = photo.frame
     picture, real = photo.crop
     rough = (picture - scaled(scaled(picture, 64), picture.shape[-1])).square().mean(dim=1)
     maps = torch.stack([rough[0] * (1.1 + picture[0].mean(dim=0).square()), skin * real[0, 0]])
     rough, bare = resize(maps[None], 4 * SAMPLE_CELLS)[0].split(1)
     rough, bare = (functional.avg_pool2d(each, 5, 1, 2)[0] for each in (rough, bare))
-    row, column = divmod(int((rough.log() + 100 * (1 - bare)).argmin()), len(rough))
+    usual = rough[bare >= 0.98 * bare.max()].quantile(SMOOTH)
+    unlike = ((rough + 1e-9) / (usual + 1e-9)).log().abs()
+    row, column = divmod(int((unlike + 100 * (1 - bare)).argmin()), len(rough))
     centre = frame.to_photo(torch.tensor(complex(column + 0.5, row + 0.5) / len(rough)))
     side = min(max(round(frame.side / SAMPLE_CELLS), MIN_SAMPLE), MAX_SAMPLE)
     left, top = round(float(centre.real) - side / 2), round(float(centre.imag) - side / 2)
@@ -102,7 +104,7 @@ def _grain(photo: Photo, drawing: Tensor, skin: Tensor) -> Tensor:
     drawn = Image.fromarray(
         (127.5 * drawing[0] + 128).clamp(0, 255).byte().permute(1, 2, 0).numpy()
     )
-    blur = ImageFilter.GaussianBlur(max(1, frame.side / 400))
+    blur = ImageFilter.GaussianBlur(max(1, frame.side / 220))
     grain, own = (
         (as_tensor(image) - as_tensor(image.filter(blur)))[0]
         for image in (photo.image.crop(box), frame.placed(drawn, box))

@@ -9,7 +9,7 @@ from ppe_core.prompts.grammar import Term
 # The words that a phrase may end in. Those after a slash mean its opposite.
 _HEADS = {
     "smile": "smile smiles smiling happy happier grin grinning teeth-showing showing-teeth "
-    "smirk / serious neutral unsmiling straight-face",
+    "smirk / serious neutral unsmiling",
     "laugh": "laugh laughs laughing laughter",
     "beard": "beard bearded facial-hair / shaven shaved shave",
     "stubble": "stubble stubbly scruff scruffy unshaven clock-shadow oclock-shadow",
@@ -29,7 +29,7 @@ _HEADS = {
     "smoky-eye smoky-eyes smokey-eye smokey-eyes",
     "lipstick": "lipstick",
     "blush": "blush blusher blushing rouge rosy-cheeks pink-cheeks pink-blush rosy-blush",
-    "anger": "angry furious frown frowning scowl scowling",
+    "anger": "angry mad annoyed furious frown frowning scowl scowling",
     "surprise": "surprised shocked astonished",
     "brows": "thick-brows thick-eyebrows thicker-brows thicker-eyebrows bushy-eyebrows / "
     "thin-brows thin-eyebrows thinner-brows thinner-eyebrows",
@@ -51,7 +51,7 @@ _MUCH = (
 _DEGREES = dict.fromkeys(_LITTLE.split(), -1) | dict.fromkeys(_MUCH.split(), 1)
 # What the usual picture is like anyway.
 _PLAIN = (
-    "a an as the some glam his her their by five 5 o pair of really grow clean nice neat warm "
+    "a an as the some days few mouth lipped neatly well glam his her their by five 5 o pair of really grow clean nice neat warm "
     "friendly happy dark black reading clear square rectangular trimmed facial eye wool woolly "
     "woollen knitted winter years year about"
 )
@@ -62,7 +62,7 @@ _AFTERTHOUGHT = re.compile(
 _NUMBERS = "few five ten fifteen twenty thirty forty fifty sixty seventy eighty ninety"
 _YEARS = dict(zip(_NUMBERS.split(), (5, 5, 10, 15, 20, 30, 40, 50, 60, 70, 80, 90), strict=True))
 _AGE = re.compile(
-    r"(?:(?:like|about|age|aged|in|an?|his|her|their|they're|she's|he's|is|"
+    r"(?:(?:like|about|age|aged|at|in|an?|his|her|their|they're|she's|he's|is|"
     r"are) )*(\w+?)s?(?:[ -]years?[ -]old)?"
 )
 _AGE_BY = re.compile(r"age (?:\w+ )*?(\w+) years")
@@ -90,6 +90,8 @@ def read_attribute(term: Term) -> Attribute | None:
         return Attribute("age", 1 if age > USUAL_AGE else -1, years=abs(age - USUAL_AGE) + 8)
     if (found := _AGE_BY.fullmatch(phrase)) and (years := _number(found[1])):
         return Attribute("age", 1, years=years)
+    if phrase in ("mouth open", "open mouth") and term.sign > 0:
+        return Attribute("open mouth", 1)
     # "A grin with teeth" comes as two terms.
     if phrase == "teeth" and term.sign > 0:
         return Attribute("smile", 1, 1)

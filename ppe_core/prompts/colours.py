@@ -1,6 +1,6 @@
 """Reads a phrase as a colour for one part, such as "ash blond hair" or "#8b0000 lips"."""
 
-import colorsys
+import math
 import re
 from dataclasses import dataclass
 from functools import cache
@@ -25,10 +25,10 @@ _HAIR = {
     "raven": "#161416",
     "blue black": "#0e1220",
     "espresso": "#2c1c15",
-    "brown": "#4b3123",
+    "brown": "#4d2f22",
     "dark red": "#591715",
     "brunette": "#402b1f",
-    "chocolate": "#45281a",
+    "chocolate": "#46261b",
     "chestnut": "#62341f",
     "mahogany": "#52211a",
     "auburn": "#632b19",
@@ -39,7 +39,7 @@ _HAIR = {
     "blond": "#aa855c",
     "golden": "#ab8555",
     "honey": "#a67c4c",
-    "strawberry": "#c28a5c",
+    "strawberry": "#b87b5c",
     "sandy": "#b09670",
     "dirty blond": "#937a57",
     "ash blond": "#a89b86",
@@ -53,6 +53,7 @@ _HAIR = {
 }
 _BEARDS = {"ginger": "#83482a", "red": "#733822", "copper": "#7d4226", "blond": "#97744f"}
 _EYES = {
+    "honey": "#83591f",
     "blue": "#465e75",
     "green": "#4c5c3e",
     "grey": "#5e6467",
@@ -62,7 +63,13 @@ _EYES = {
     "dark brown": "#3a2216",
     "black": "#241a16",
 }
-_LIPS = {"red": "#ab1626", "pink": "#cb5f78", "nude": "#b26a5a", "coral": "#d65a4c"}
+_LIPS = {
+    "red": "#ab1626",
+    "pink": "#cb5f78",
+    "nude": "#b26a5a",
+    "coral": "#d65a4c",
+    "peach": "#d57c68",
+}
 _NATURAL = {
     "hair": _HAIR,
     "facial hair": _HAIR | _BEARDS,
@@ -70,17 +77,17 @@ _NATURAL = {
     "irises": _EYES,
     "lips": _LIPS,
 }
-# The most saturation that a named paint has on each part, and the most value at no saturation and
-# at full saturation. A hex code is taken as it is.
-_LIMITS = {"irises": (0.42, 0.5, 0.36), "lips": (0.74, 0.88, 0.62)}
-_DYE_LIMITS = (0.58, 0.82, 0.34)
+# On each part, a named paint has this share of its lightness, and at most this chroma. A hex code
+# is taken as it is.
+_LIMITS = {"irises": (0.55, 22), "lips": (0.85, 58)}
+_DYE_LIMITS = (0.7, 40)
 # Lips show through a lipstick.
 LIP_SHARE, _BARE_LIPS = 0.25, np.array([150, 62, 58])
 
 # A change of lightness, and a factor on chroma.
 _SHADES = {
     **dict.fromkeys(("dark", "deep", "darker"), (-13, 0.68)),
-    **dict.fromkeys(("light", "lighter"), (12, 0.95)),
+    **dict.fromkeys(("light", "lighter"), (12, 1.12)),
     **dict.fromkeys(("pale", "pastel", "icy", "ice", "baby"), (16, 0.6)),
     **dict.fromkeys(("bright", "vivid", "neon", "electric", "fiery", "rich"), (4, 1.3)),
     **dict.fromkeys(("ash", "ashy", "dusty", "muted", "soft"), (2, 0.6)),
@@ -179,20 +186,25 @@ def _read_colour(words: list[str], part: str) -> Lab | None:
     if len(words) == 2 and words[1] == "blond" and words[0] in _NATURAL[part]:
         return _read_colour(words[:1], part)
     if paint := _paints().get(name := name.replace("golden", "gold")):
-        hue, saturation, value = colorsys.rgb_to_hsv(*np.array(ImageColor.getrgb(paint)) / 255)
-        most, pale, vivid = _LIMITS.get(part, _DYE_LIMITS)
-        value = min(value, pale + (vivid - pale) * saturation)
-        rgb = colorsys.hsv_to_rgb(hue, min(saturation, most), max(value, 0.08))
-        levels = 255 * np.array(rgb) + (part == "lips") * LIP_SHARE * (
-            _BARE_LIPS - 255 * np.array(rgb)
-        )
-        return _lab(f"#{bytes(levels.round().astype(np.uint8)).hex()}")
+        return _as_dye(paint, part)
+    if name in _HAIR:
+        return _lab(_HAIR[name])
     if len(words) == 2:
         first, second = (_read_colour([word.removesuffix("ish")], part) for word in words)
         if first and second:
             lightness, a, b = np.add(first, second) / 2
             return lightness, a, b
     return None
+
+
+def _as_dye(paint: str, part: str) -> Lab:
+    """Darkened and greyed in sRGB, as in Lab a duller blue would turn violet."""
+    share, most = _LIMITS.get(part, _DYE_LIMITS)
+    rgb = share * np.array(ImageColor.getrgb(paint)) / 255
+    rgb += (rgb.mean() - rgb) * max(0, 1 - most / max(math.hypot(*color.rgb2lab(rgb)[1:]), 1))
+    rgb += (part == "lips") * LIP_SHARE * (_BARE_LIPS / 255 - rgb)
+    lightness, a, b = color.rgb2lab(rgb.clip(0.07)).tolist()
+    return lightness, a, b
 
 
 @cache

@@ -38,6 +38,8 @@ _IDIOMS = {
     r"(?:wipe|wash) (.+?) (?:off|away)(?: (?:his|her|the|their) face)?": r"remove \1",
     r"(?:just )?an? (?:hint|touch) of(?: an?)?": "slightly",
     r"(?:\d|two|three|few)[ -]days?'? (?:beard|stubble|growth)": "stubble",
+    r"(?:straight|poker) face": "no smile",
+    r"smile (?:really |very )?(big|wide)(?:ly)?": r"\1 smile",
     r"bare[ -]faced?": "no makeup",
     r"at all": "",
     r"yrs": "years",

@@ -26,6 +26,7 @@ MIN_LIGHTNESS, MAX_LIGHTNESS = 2, 95
 GREY_LIGHTNESS, GREY_CHROMA = 38, 13
 BROWN = (27.0, 6.0, 11.0)
 BLUSH = 15
+LIT_SIDE = 3.5
 SMALL_PARTS, CORRECTIONS = ("irises", "brows"), 2
 STATISTICS_SIZE = 192
 BAND_PIXELS = 1 << 20
@@ -77,10 +78,13 @@ def _fit(image: Image.Image, matte: Matte, colouring: Colouring, factor: float) 
         chroma = ((wanted + 8) / (lightness + 8)) ** (0.9 if shift > 0 else 0.5)
         a, b, strength = chroma * a, chroma * b, abs(strength)
         # Dark hair lightens to brown, whatever cast it had.
-        if colouring.part == "hair" and shift > 0 and lightness < 25:
-            b = max(b, 11 * shift / LIGHTER_BY)
-            a = 0.5 * b
+        if colouring.part == "hair" and shift > 0 and lightness < 32:
+            b = max(b, min(15 * shift / LIGHTER_BY, 22))
+            a = 0.68 * b
         target = wanted, a, b
+    elif colouring.exact and colouring.part == "hair":
+        # People read hair's colour off its lit side, which is above the median.
+        target = target[0] - LIT_SIDE * min(target[0] / 35, 1), 0.93 * target[1], 0.93 * target[2]
     median = min(max(target[0], MIN_LIGHTNESS), MAX_LIGHTNESS)
     material = replace(MATERIALS[colouring.part], exact=colouring.exact)
     shading = Shading.fit(pixels[sure], around[sure], material, lightness, median)
