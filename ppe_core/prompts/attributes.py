@@ -51,9 +51,9 @@ _MUCH = (
 _DEGREES = dict.fromkeys(_LITTLE.split(), -1) | dict.fromkeys(_MUCH.split(), 1)
 # What the usual picture is like anyway.
 _PLAIN = (
-    "a an as the some days few mouth lipped neatly well glam his her their by five 5 o pair of really grow clean nice neat warm "
-    "friendly happy dark black reading clear square rectangular trimmed facial eye wool woolly "
-    "woollen knitted winter years year about"
+    "a an as the some his her their by of pair really about few five 5 o days year years grow "
+    "clean nice neat neatly well trimmed warm friendly happy glam dark black reading clear square "
+    "rectangular facial eye mouth lipped wool woolly woollen knitted winter"
 )
 _AFTERTHOUGHT = re.compile(
     r"( (look|looking|face|expression|person|man|woman|lady|guy|on|again|up|him|her|them|me|"

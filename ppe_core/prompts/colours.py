@@ -35,6 +35,7 @@ _HAIR = {
     "red": "#7a311a",
     "ginger": "#9c5429",
     "copper": "#8f4623",
+    "orange": "#b24a12",
     "caramel": "#996636",
     "blond": "#aa855c",
     "golden": "#ab8555",
