@@ -4,7 +4,6 @@ A later step is drawn on the uncoloured picture and then coloured again, so blue
 under new bangs. The parser, too, sees only natural colours.
 """
 
-from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,26 +12,20 @@ from PIL import Image, ImageChops
 from torch import Tensor
 from torch.nn import functional
 
-from ppe_core.attributes.areas import cheeks
-from ppe_core.editing.appearance import hidden_in, toning_of
+from ppe_core.editing.appearance import toning_of
 from ppe_core.editing.bleaching import Bleach, apply_bleach, fit_bleach
-from ppe_core.editing.drawing import canvas_of, draw_moves, moved_region, patched, photo_patches
-from ppe_core.editing.hairline import with_fine_edge
+from ppe_core.editing.drawing import draw_moves, moved_region, photo_patches
 from ppe_core.editing.models import Models
 from ppe_core.editing.painted import region_mask
 from ppe_core.editing.planning import colourings, step_moves
-from ppe_core.editing.shades import Shades
+from ppe_core.editing.regions import last_step
 from ppe_core.editing.steps import Steps, cache_key
+from ppe_core.editing.uncoloured import UncolouredSurface
 from ppe_core.faces import Face
-from ppe_core.networks.generators.base import from_pixels
-from ppe_core.networks.generators.spaces import FFHQ
-from ppe_core.parts.mattes import Matte, PartMap
+from ppe_core.parts.mattes import Matte
 from ppe_core.parts.zones import GRID
-from ppe_core.photos.frames import FACE_CORNERS, Frame
-from ppe_core.photos.parsing import parse_photo, without_neighbours
-from ppe_core.photos.paste import edge_fade, region_weights
+from ppe_core.photos.paste import region_weights
 from ppe_core.photos.patches import Patch, apply_patches
-from ppe_core.photos.photo import Photo
 from ppe_core.prompts.colours import read_colouring, split_part
 from ppe_core.prompts.grammar import Term
 from ppe_core.recolouring.dye import Dye, apply_dye, fit_dye
@@ -63,12 +56,8 @@ class ColouredStep:
 
 
 @dataclass(frozen=True)
-class Surface:
-    """What is coloured: the aligned picture, or with `photo` the whole photo."""
-
-    models: Models
-    face: Face
-    photo: Photo | None = None
+class Surface(UncolouredSurface):
+    """With the colours of its steps."""
 
     def image(self, steps: Steps) -> Image.Image:
         return apply_patches(self._uncoloured(()), self.patches(steps))
@@ -86,19 +75,6 @@ class Surface:
                 )
             )
         return done
-
-    def parts(self, steps: Steps) -> PartMap:
-        def parse() -> PartMap:
-            image, models = self._uncoloured(steps), self.models
-            if self.photo:
-                whole = self.photo.replaced_by(image)
-                found = parse_photo(whole, models.generator.device, models.progress)
-                return PartMap.of(found.box, found.probabilities)
-            picture = from_pixels(torch.from_numpy(np.array(image))[None])
-            own = without_neighbours(models.parse(picture).probabilities)
-            return PartMap.of((0, 0, *image.size), own)
-
-        return self.models.cache.get("pixels", self._key("parts", self._drawn(steps)), parse)
 
     def _next(self, done: list[ColouredStep], steps: Steps) -> ColouredStep:
         step, dyes = steps[-1], done[-1].dyes if done else ()
@@ -134,19 +110,6 @@ class Surface:
         toning = self.photo and not held.named and toning_of(self.models, self.photo)
         return toning.applied(patch, image) if toning else patch
 
-    def _shades(self, steps: Steps, part: str) -> Shades | None:
-        if part not in ("hair", "facial hair") or self.models.space != FFHQ:
-            return None
-        reach = edge_fade(self.photo)[0, 0] if self.photo else torch.ones(2, 2)
-        levels = Image.fromarray((255 * reach).round().byte().numpy())
-        canvas = canvas_of(self.models, self.face, steps)
-        return Shades(self.models, self.face.latent, canvas, self._frame, levels)
-
-    @property
-    def _frame(self) -> Frame:
-        size = self.models.generator.size
-        return self.photo.frame if self.photo else Frame(complex(size, size) / 2, size)
-
     def _redrawn(self, steps: Steps, dyes: tuple[HeldDye, ...]) -> Patch:
         if self.photo:
             patch = photo_patches(self.models, self.face, self.photo, steps)[-1]
@@ -158,56 +121,28 @@ class Surface:
             return patch
         image = self._uncoloured(steps)
         for held in dyes:
+            if held.dye.part == "hair" and self._spares_hair(steps, patch):
+                continue
             matte = self._within(self.matte(steps, held.dye.part), held.painted)
             if matte.image.getbbox():
                 image = apply_patches(image, [self._dyed(steps, image, matte, held)])
         return replace(patch, image=image.crop(patch.box))
 
-    def matte(self, steps: Steps, part: str) -> Matte:
-        def refine() -> Matte:
-            image = self._uncoloured(steps)
-            if part == "cheeks":
-                matte = self._cheeks(steps, image)
-            else:
-                matte = self.parts(steps).matte(image, part)
-            if matte.found and (shades := self._shades(steps, part)):
-                matte = with_fine_edge(matte, part, shades)
-            if not (self.photo and (hidden := hidden_in(self.models, self.photo)).any()):
-                return matte
-            cover = self._frame.placed(Image.fromarray((255 * hidden).byte().numpy()), matte.box)
-            return replace(matte, image=ImageChops.multiply(matte.image, ImageChops.invert(cover)))
-
-        key = self._key(f"matte of {part}", self._drawn(steps))
-        return self.models.cache.get("pixels", key, refine)
-
-    def _cheeks(self, steps: Steps, image: Image.Image) -> Matte:
-        area = cheeks(
-            self.models.parse(from_pixels(draw_moves(self.models, self.face, steps)[None]))
-        )
-        box = self._frame.bounds(image, FACE_CORNERS)
-        return Matte(box, self._frame.placed(Image.fromarray((255 * area).byte().numpy()), box))
+    def _spares_hair(self, steps: Steps, patch: Patch) -> bool:
+        """If so, the costly matte of the new picture is not needed."""
+        zones = [local.parts for local in last_step(self.models, self.face, steps)]
+        if any(not each or "hair" in each for each in zones):
+            return False
+        before = self.matte(steps[:-1], "hair")
+        left, top = patch.box[0] - before.box[0], patch.box[1] - before.box[1]
+        under = before.image.crop((left, top, left + patch.mask.width, top + patch.mask.height))
+        return not ImageChops.multiply(under, patch.mask.convert("L")).getbbox()
 
     def _within(self, matte: Matte, painted: bytes | None) -> Matte:
         if painted is None:
             return matte
         weights = region_weights(self._frame, matte.box, region_mask(painted))
         return replace(matte, image=ImageChops.multiply(matte.image, weights))
-
-    def _uncoloured(self, steps: Steps) -> Image.Image:
-        if self.photo:
-            return patched(
-                self.photo, photo_patches(self.models, self.face, self.photo, steps)
-            ).image
-        return Image.fromarray(draw_moves(self.models, self.face, steps).numpy())
-
-    def _drawn(self, steps: Steps) -> Steps:
-        """Without the last steps that only colour, as they move no part."""
-        while steps and not step_moves(self.models, self.face, steps):
-            steps = steps[:-1]
-        return steps
-
-    def _key(self, name: str, steps: Steps) -> tuple[Hashable, ...]:
-        return name, self.photo and self.photo.key, *cache_key(self.face, steps)
 
 
 def draw_focused(models: Models, face: Face, steps: Steps) -> Tensor:
