@@ -133,8 +133,11 @@ class Models:
     def draw_small(
         self, latent: Tensor, face: Face | None = None, cleared: Tensor | None = None
     ) -> Tensor:
-        """(1, 3, 256, 256) in [-1, 1]."""
-        return from_pixels(self.draw(latent, face, cleared)[None])
+        """(1, 3, 256, 256) in [-1, 1]. It is shared too."""
+        key = ("small", latent, *(face.key if face and face.detail else ()), cleared)
+        return self.cache.get(
+            "pixels", key, lambda: from_pixels(self.draw(latent, face, cleared)[None])
+        )
 
     def parse(self, picture: Tensor) -> Parsing:
         """Of an aligned (1, 3, 256, 256) picture."""
