@@ -128,8 +128,10 @@ def test_facial_hair_is_not_the_hair(editor):
 
 def test_a_removal_leaves_no_scraps(editor):
     edit = editor.edit(editor.sample(26), "no glasses")
-    frames = changed(edit, "masked")[26:38, 16:48] > 30
-    assert frames.any() and edit.region_mask[26:38, 16:48][frames].min() > 0.9
+    before, after = (np.asarray(p.image.convert("L")) for p in (edit.original, edit.focused))
+    # The lower rims and the bridge, fixed by eye. The eyes stay the face's own.
+    for box in (np.s_[535:585, 290:740], np.s_[440:520, 470:530]):
+        assert (before[box] < 45).mean() > 0.1 and (after[box] < 45).mean() < 0.005
     assert changed(edit, "focused")[52:].max() == 0
 
 
