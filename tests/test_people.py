@@ -1,14 +1,16 @@
 """Group photos."""
 
+import io
 import json
 import pickle
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageSequence
 
 from benchmarks.portraits import scene
 from ppe_core import InputError, Step, read_steps
+from ppe_core.editing import animation
 from ppe_core.photos import photo
 from ppe_core.photos.frames import Frame
 from ppe_core.photos.patches import Patch, added_up, apply_patches
@@ -53,6 +55,15 @@ def test_steps_on_different_people_add_up(editor, group):
     assert both.focused == alone.focused
     assert both.previous.photo.tobytes() == first.photo.tobytes()
     assert pickle.loads(pickle.dumps(both)).photo.tobytes() == both.photo.tobytes()
+
+
+def test_an_animation_shows_everyones_steps(editor, group, monkeypatch):
+    monkeypatch.setattr(animation, "FRAMES", 2)
+    edit = editor.edit(editor.edit(editor.invert(group), "#00ff00 lips"), "#00ff00 lips", person=2)
+    frames = ImageSequence.all_frames(Image.open(io.BytesIO(edit.output("animation"))))
+    pixels = np.stack([np.asarray(frame.convert("RGB"), int) for frame in frames])
+    green = (pixels[..., 1] - pixels[..., 0] > 80).any(axis=(0, 1))
+    assert green[300:500].any() and green[700:850].any()
 
 
 def test_where_two_edits_meet_neither_undoes_the_other():

@@ -85,7 +85,7 @@ class _Renderer:
             case "caution":
                 return f"{self.caution(checked)} {self.unsuitable()}".strip()
             case "animation":
-                return animate(self.models, self.face, self.steps)
+                return animate(self.models, self.request.face, tuple(self.request.steps))
         latents = self.latents | {"start": self.face.latent, "focused": self.latents["masked"]}
         return Picture(latents[name].clone(), self.pixels(name), self.detail(latents[name]))
 
