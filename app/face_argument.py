@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING
 from ppe_core import InputError
 from ppe_core.limits import check_file_size
 from ppe_core.photos.reading import (
-    FORMAT_NAMES,
     check_photo,
-    files_under,
     is_picture,
-    named_as_picture,
+    no_photos,
+    photos_under,
 )
 
 if TYPE_CHECKING:
@@ -77,11 +76,11 @@ def photo_arguments(places: Sequence[str]) -> list[FaceArgument]:
     for place in places:
         # No seed is meant here, so a number is the name of a file or a folder.
         if (path := Path(place).expanduser()).is_dir():
-            found += map(FaceArgument, filter(named_as_picture, files_under(path)))
+            found += map(FaceArgument, photos_under(path))
         else:
             found.append(FaceArgument(path) if _is_number(place) else parse_face(place))
     if not found:
-        raise InputError(f"There are no photos in that folder. Give {FORMAT_NAMES} files.")
+        raise no_photos()
     if len(found) == 1 and found[0].path:
         check_photo(found[0].path)
     return list(dict.fromkeys(found))

@@ -1,10 +1,10 @@
 """Which models are on this machine, and how to get or rebuild the others."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from torch import nn
+from torch import Tensor
 
 from ppe_core import Editor, InputError
 from ppe_core.attributes import directions
@@ -73,33 +73,35 @@ def _hierarchy(device: str | None, progress: Progress) -> bytes:
 
 
 def _preview(device: str | None, progress: Progress) -> bytes:
-    return _halved("preview head", fit_preview(load_mobile(device, progress), progress=progress))
+    return _halved(
+        "preview head", fit_preview(load_mobile(device, progress), progress=progress).state_dict()
+    )
 
 
 def _encoder(device: str | None, progress: Progress) -> bytes:
     editor = Editor.load("mobile", device=device, identity="none", progress=progress)
     with resumable_dataset(editor.generator, editor.models.clip, FACES, progress) as dataset:
-        return _halved(encoder.KIND, fit_encoder(editor.generator, dataset, progress))
+        return _halved(encoder.KIND, fit_encoder(editor.generator, dataset, progress).state_dict())
 
 
 def _directions(device: str | None, progress: Progress) -> bytes:
     editor = Editor.load("mobile", device=device, identity="none", progress=progress)
     fitted = fit_directions(editor.models, progress)
-    return store.serialise(directions.KIND, {name: t.half() for name, t in fitted.items()}, {})
+    return _halved(directions.KIND, fitted)
 
 
 def _prototypes(device: str | None, progress: Progress) -> bytes:
     editor = Editor.load("mobile", device=device, identity="none", progress=progress)
     fitted = fit_prototypes(editor.models, progress)
-    return store.serialise(prototypes.KIND, {prototypes.KIND: fitted.half()}, {})
+    return _halved(prototypes.KIND, {prototypes.KIND: fitted})
 
 
 def _parser(device: str | None, progress: Progress) -> bytes:
-    return _halved(parser.KIND, build_parser(progress))
+    return _halved(parser.KIND, build_parser(progress).state_dict())
 
 
-def _halved(kind: str, network: nn.Module) -> bytes:
-    return store.serialise(kind, {key: t.half() for key, t in network.state_dict().items()}, {})
+def _halved(kind: str, tensors: Mapping[str, Tensor]) -> bytes:
+    return store.serialise(kind, {key: t.half() for key, t in tensors.items()}, {})
 
 
 REBUILDERS = {

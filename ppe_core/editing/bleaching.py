@@ -58,19 +58,18 @@ def apply_bleach(
 
 def _bleached(shades: Shades, strength: float, image: Image.Image, matte: Matte) -> Image.Image:
     """The matte's box of the picture."""
-    before, after = (
-        Image.fromarray(p.numpy()) for p in (shades.canvas.pixels, shades.draw(strength))
-    )
+    before, after = shades.canvas.pixels, shades.draw(strength)
     crop = image.crop(matte.box)
     if strength > 0:
-        lift = shades.frame.placed(ImageChops.subtract(after, before), matte.box)
+        gained = Image.fromarray((after - after.minimum(before)).numpy())
+        lift = shades.frame.placed(gained, matte.box)
         # The generator lightens the shadows beside the jaw too.
         lit = Image.fromarray((255 * (1 - OCCLUSION * matte.occlusion)).byte().numpy())
         lit = lit.resize(crop.size, Image.Resampling.BILINEAR).convert("RGB")
         changed = ImageChops.add(crop, ImageChops.multiply(lift, lit))
     else:
         # As a factor, so that the photo's own strands grow dark with it.
-        kept = (shades.draw(strength) + 1.0) / (shades.canvas.pixels + 1.0)
+        kept = (after + 1.0) / (before + 1.0)
         lost = Image.fromarray((255 * (1 - kept)).clamp(min=0).byte().numpy())
         changed = ImageChops.multiply(crop, ImageChops.invert(shades.frame.placed(lost, matte.box)))
     # The generator has mixed the hair's edge with its ground already.

@@ -36,8 +36,9 @@ _CHECKED = ("photo", "focused", "masked", "baseline")
 
 
 def render(models: Models, request: Request) -> Result:
+    models.checked(request.face)
     for step in request.steps:
-        people_of(models.checked(request.face), step)
+        people_of(request.face, step)
     face, steps = subject(models, request.face, tuple(request.steps))
     move = whole_move(models, face, steps)
     original = masked_latent(models, face, steps[:-1])

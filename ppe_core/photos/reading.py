@@ -62,10 +62,18 @@ def find_photos(places: Iterable[Path]) -> list[Path]:
     """The files named, and by name the pictures in the folders and their subfolders."""
     found: list[Path] = []
     for place in places:
-        found += filter(named_as_picture, files_under(place)) if place.is_dir() else [place]
+        found += photos_under(place) if place.is_dir() else [place]
     if not found:
-        raise InputError(f"There are no photos in that folder. Give {FORMAT_NAMES} files.")
+        raise no_photos()
     return list(dict.fromkeys(found))
+
+
+def photos_under(folder: Path) -> list[Path]:
+    return list(filter(named_as_picture, files_under(folder)))
+
+
+def no_photos() -> InputError:
+    return InputError(f"There are no photos in that folder. Give {FORMAT_NAMES} files.")
 
 
 def files_under(folder: Path) -> list[Path]:
