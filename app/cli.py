@@ -3,7 +3,7 @@
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -29,7 +29,7 @@ from ppe_core.limits import MAX_ATLAS_FACES, MAX_EVALUATED_FACES
 from ppe_core.ppe.recipe import Recipe
 
 if TYPE_CHECKING:
-    from ppe_core import Editor
+    from ppe_core import Editor, Step
     from ppe_core.progress import Progress
 
 cli = typer.Typer(
@@ -83,8 +83,9 @@ def edit(
     region: Annotated[Path | None, typer.Option(help="A picture, white where to edit.")] = None,
     reference: Annotated[
         str | None,
-        typer.Option(help="A FACE to take a part's colour from, for 'hair' and the like."),
+        typer.Option(help="A FACE to take 'hair' from, or another part's colour."),
     ] = None,
+    variant: Annotated[int, typer.Option(help="Another take of a hairstyle or a hat.")] = 0,
     animate: Animate = False,
     generator: Generator = "mobile",
     identity: Identity = "arcface",
@@ -100,19 +101,25 @@ def edit(
     require_writable([out / "report.json"], force=True)
     with progress_bars() as progress:
         editor = _load(generator, device, identity, progress)
-        if source:
-            from ppe_core.editing.reference import with_colours_of
+        from ppe_core.editing.reference import takes_from_reference
+        from ppe_core.editing.ways import require_drawable
 
-            path = source.path if source.is_photo else None
-            parts = editor.parts(path, source.number) if path else editor.parts(source.open(editor))
-            prompts = with_colours_of(parts, prompts)
+        other = source.open(editor) if source else None
+        # Only the prompts that name a part take it. If none does, they all say so.
+        takers = list(filter(takes_from_reference, prompts)) or prompts
+
+        def step_for(prompt: str, **rest: Any) -> "Step":
+            taken = other if prompt in takers else None
+            return editor.step(
+                prompt, factor, layers, mapper, reference=taken, variant=variant, **rest
+            )
+
         # Bad steps are refused before a photo's long inversion.
-        for prompt in prompts:
-            editor.models.target(editor.step(prompt, factor, layers, mapper).prompt)
+        for trial in map(step_for, prompts):
+            editor.models.target(trial.prompt)
+            require_drawable(trial)
         opened = argument.open(editor)
-        steps = [
-            editor.step(p, factor, layers, mapper, region, photo=opened.photo) for p in prompts
-        ]
+        steps = [step_for(prompt, region=region, photo=opened.photo) for prompt in prompts]
         result = editor.apply(opened, argument.aimed(steps))
         cautions = [step.caution for step in result.history]
         result.save(out, force, animate)

@@ -1,27 +1,27 @@
 """Which models are on this machine, and how to get or rebuild the others."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-
-from torch import Tensor
 
 from ppe_core import Editor, InputError
 from ppe_core.attributes import directions
 from ppe_core.builders.atlas import FACES
 from ppe_core.builders.dataset import resumable_dataset
 from ppe_core.builders.directions import fit_directions
+from ppe_core.builders.donors import fit_donors
 from ppe_core.builders.encoder import fit_encoder
 from ppe_core.builders.hierarchy import build_hierarchy
 from ppe_core.builders.parser.build import build_parser
 from ppe_core.builders.preview import fit_preview
 from ppe_core.builders.prototypes import fit_prototypes
-from ppe_core.files import store
 from ppe_core.files.download import obtain
+from ppe_core.files.fitted import fitted_file
 from ppe_core.files.folders import SHIPPED, data_folder, weights_folder
 from ppe_core.files.latents import read_latents
 from ppe_core.files.sources import SOURCES
 from ppe_core.files.stylegan2_checkpoint import read_stylegan2
+from ppe_core.hairstyles import donors
 from ppe_core.mappers.trained import find_mappers
 from ppe_core.networks.generators.loading import load_mobile
 from ppe_core.networks.identity.arcface import read_arcface
@@ -73,7 +73,7 @@ def _hierarchy(device: str | None, progress: Progress) -> bytes:
 
 
 def _preview(device: str | None, progress: Progress) -> bytes:
-    return _halved(
+    return fitted_file(
         "preview head", fit_preview(load_mobile(device, progress), progress=progress).state_dict()
     )
 
@@ -81,27 +81,30 @@ def _preview(device: str | None, progress: Progress) -> bytes:
 def _encoder(device: str | None, progress: Progress) -> bytes:
     editor = Editor.load("mobile", device=device, identity="none", progress=progress)
     with resumable_dataset(editor.generator, editor.models.clip, FACES, progress) as dataset:
-        return _halved(encoder.KIND, fit_encoder(editor.generator, dataset, progress).state_dict())
+        return fitted_file(
+            encoder.KIND, fit_encoder(editor.generator, dataset, progress).state_dict()
+        )
 
 
 def _directions(device: str | None, progress: Progress) -> bytes:
     editor = Editor.load("mobile", device=device, identity="none", progress=progress)
     fitted = fit_directions(editor.models, progress)
-    return _halved(directions.KIND, fitted)
+    return fitted_file(directions.KIND, fitted)
+
+
+def _donors(device: str | None, progress: Progress) -> bytes:
+    editor = Editor.load("mobile", device=device, identity="none", progress=progress)
+    return fitted_file(donors.KIND, vars(fit_donors(editor.models, progress)))
 
 
 def _prototypes(device: str | None, progress: Progress) -> bytes:
     editor = Editor.load("mobile", device=device, identity="none", progress=progress)
     fitted = fit_prototypes(editor.models, progress)
-    return _halved(prototypes.KIND, {prototypes.KIND: fitted})
+    return fitted_file(prototypes.KIND, {prototypes.KIND: fitted})
 
 
 def _parser(device: str | None, progress: Progress) -> bytes:
-    return _halved(parser.KIND, build_parser(progress).state_dict())
-
-
-def _halved(kind: str, tensors: Mapping[str, Tensor]) -> bytes:
-    return store.serialise(kind, {key: t.half() for key, t in tensors.items()}, {})
+    return fitted_file(parser.KIND, build_parser(progress).state_dict())
 
 
 REBUILDERS = {
@@ -110,5 +113,6 @@ REBUILDERS = {
     "encoder": _encoder,
     "parser": _parser,
     "directions": _directions,
+    "donors": _donors,
     "prototypes": _prototypes,
 }

@@ -11,7 +11,7 @@ from ppe_core.builders.atlas import build_atlas
 from ppe_core.editing.edit import Edit
 from ppe_core.editing.models import Models
 from ppe_core.editing.painted import PaintedRegion, read_region
-from ppe_core.editing.reference import part_masks, with_colours_of
+from ppe_core.editing.reference import part_masks, with_reference
 from ppe_core.editing.renderer import render
 from ppe_core.editing.result import Result
 from ppe_core.editing.steps import AUTO, INSTANT, Request, Step, normalise_layers
@@ -137,6 +137,7 @@ class Editor:
         reference: Face | PhotoSource | None = None,
         photo: Photo | None = None,
         person: int | str | None = None,
+        variant: int = 0,
     ) -> Step:
         """Reads what the arguments name on this machine into a step, which then needs no file.
 
@@ -144,18 +145,28 @@ class Editor:
         layers: "auto", or names and rows such as "coarse,fine" or "4-7".
         mapper: "instant", a file, or what `train` returned. None takes the best for the prompt.
         region: a mask over the aligned face or over `photo`, white or 1 where it may change.
-        reference: a face or photo whose colour a part takes, where the prompt names it alone.
+        reference: a face or photo to take "hair" from, or the colour of another part.
         person: someone else in the face's photo, by their number from the left, or "all".
+        variant: another take of a hairstyle or a hat.
         """
-        if reference is not None:
-            (prompt,) = with_colours_of(self.parts(reference), [prompt])
+        taken = None
+        if (source := reference) is not None:
+            prompt, taken = with_reference(
+                prompt,
+                lambda: self.parts(source),
+                lambda: (
+                    self.models.checked(source) if isinstance(source, Face) else self.invert(source)
+                ),
+            )
         if mapper is None:
             mapper = own_mapper(read_prompt(prompt), self.generator, self.models.space)
         elif isinstance(mapper, str | Path) and mapper != INSTANT:
             mapper = open_mapper(Path(mapper).expanduser())
         photo = photo.of(person) if photo and isinstance(person, int) else photo
         painted = None if region is None else read_region(region, photo)
-        return Step(prompt, factor, normalise_layers(layers), mapper, painted, person)
+        return Step(
+            prompt, factor, normalise_layers(layers), mapper, painted, person, variant, taken
+        )
 
     def edit(
         self,
@@ -167,11 +178,13 @@ class Editor:
         region: PaintedRegion | None = None,
         reference: Face | PhotoSource | None = None,
         person: int | str | None = None,
+        variant: int = 0,
     ) -> Edit:
         """One step on a face, or one more on an edit. The arguments are as for `step`."""
         photo = self.models.checked(face.face if isinstance(face, Result) else face).photo
         return self.apply(
-            face, [self.step(prompt, factor, layers, mapper, region, reference, photo, person)]
+            face,
+            [self.step(prompt, factor, layers, mapper, region, reference, photo, person, variant)],
         )
 
     def apply(self, face: Face | Edit, steps: Sequence[Step]) -> Edit:

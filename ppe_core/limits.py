@@ -9,6 +9,7 @@ from ppe_core.errors import InputError
 MAX_TOKENS = 77
 MAX_CHARACTERS = 2000
 MAX_STEPS = 20
+MAX_VARIANT = 31
 MAX_PEOPLE = 30
 # Each has 1 MB of detail, and the file must stay under `MAX_FILE_BYTES`.
 MAX_STORED_FACES = 1900

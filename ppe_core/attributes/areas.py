@@ -50,12 +50,6 @@ def throat(face: Parsing) -> Tensor:
     return polygon(jaw, jaw.flip(0) + torch.tensor([0, 0.15]))
 
 
-def forehead(face: Parsing) -> Tensor:
-    return polygon(
-        face.points("forehead")[1:4], face.points("right brow")[2:3], face.points("left brow")[2:3]
-    )
-
-
 def cheeks(face: Parsing) -> Tensor:
     """Soft, as blush is."""
     eyes = torch.stack([face.points(f"{side} eye")[0] for side in ("left", "right")])
@@ -84,8 +78,9 @@ def features(before: Parsing, after: Parsing) -> Tensor:
     return outline.maximum(inside) * (1 - grown(before.of("glasses"), 2))
 
 
-def brows(before: Parsing, after: Parsing) -> Tensor:
-    return grown(_either(before, after, *BROWS), 6) * (1 - grown(before.of(*EYES, "glasses"), 3))
+def eyes(before: Parsing, after: Parsing) -> Tensor:
+    lids = [polygon(before.points(f"{side} eye")) for side in ("left", "right")]
+    return grown(lids[0] + lids[1], 8) * (1 - before.of(*BROWS))
 
 
 def facial_hair(before: Parsing, after: Parsing) -> Tensor:
@@ -109,6 +104,15 @@ def goatee(before: Parsing, after: Parsing) -> Tensor:
     return torch.maximum(chin(before) * sparing_the_mouth(before), moustache(before, after))
 
 
+def soul_patch(before: Parsing, after: Parsing) -> Tensor:
+    lip = before.points("lips")[8:11]
+    return polygon(lip, lip[1:2] + torch.tensor([0, 0.06])) * sparing_the_mouth(before)
+
+
+def sideburns(before: Parsing, after: Parsing) -> Tensor:
+    return facial_hair(before, after) * (1 - grown(chin(before) + upper_lip(before), 12))
+
+
 def glasses(before: Parsing, after: Parsing) -> Tensor:
     """A person is known by the eyes, so those stay if they show both before and after."""
     eyes, brows = (torch.minimum(before.of(*parts), after.of(*parts)) for parts in (EYES, BROWS))
@@ -126,22 +130,6 @@ def temples(face: Parsing) -> Tensor:
     """Beside the glasses, where a lens or an arm stands out from the face."""
     beside = ndimage.maximum_filter((face.of("glasses") > 0.4).numpy(), (7, 41))
     return torch.from_numpy(beside).float()
-
-
-def hat(before: Parsing, after: Parsing) -> Tensor:
-    """With the shadow under its brim."""
-    brows = float(torch.cat([after.points("left brow"), after.points("right brow")])[:, 1].mean())
-    worn = after.of("hat") * above(brows + 0.09)
-    shadow = grown(worn, 7) * after.of("skin") * before.of("skin", "hair") * above(brows)
-    return worn.maximum(shadow) * (1 - grown(before.of(*EYES), 5))
-
-
-def bangs(before: Parsing, after: Parsing) -> Tensor:
-    """What is uncovered, and the hair round it, where the new hairline forms."""
-    brows = float(before.points("left brow")[:, 1].max())
-    uncovered = before.of("hair") * after.of(*FACE) * above(brows + 0.04)
-    head = torch.minimum(before.of("hair", *FACE), after.of("hair", *FACE))
-    return grown(uncovered, 16) * head * (1 - grown(before.of(*EYES), 4))
 
 
 def skin(before: Parsing, after: Parsing) -> Tensor:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ppe_core.attributes import areas
-from ppe_core.attributes.directions import shipped_directions
+from ppe_core.attributes.directions import age_text
 from ppe_core.parts.parser import Parsing
 
 # CLIP's leaning to "old" rather than "young" is 0 at about this age, and grows this slowly.
@@ -51,28 +51,19 @@ def brow_height(face: ParsedPicture) -> float:
     )
 
 
-def brow_thickness(face: ParsedPicture) -> float:
-    return float(face.parsing.of(*areas.BROWS).mean())
-
-
 def yaw(face: ParsedPicture) -> float:
     """Positive towards the viewer's right."""
-    return float(_nose_offset(face.parsing)[0])
+    return float(nose_offset(face.parsing)[0])
 
 
 def pitch(face: ParsedPicture) -> float:
     """Positive downwards."""
-    return float(_nose_offset(face.parsing)[1])
-
-
-def head_width(face: ParsedPicture) -> float:
-    jaw = face.parsing.points("jaw")
-    return float(jaw[-1, 0] - jaw[0, 0])
+    return float(nose_offset(face.parsing)[1])
 
 
 def age(face: ParsedPicture) -> float:
     """Roughly, in years."""
-    leaning = float(face.embed(face.picture)[0] @ shipped_directions()["age text"])
+    leaning = float(face.embed(face.picture)[0] @ age_text())
     return MIDDLE_AGE + leaning / LEANING_A_YEAR
 
 
@@ -92,12 +83,7 @@ def lens_darkness(face: ParsedPicture) -> float:
     return darkness * min(glasses(face) / 0.04, 1)
 
 
-def bangs(face: ParsedPicture) -> float:
-    """The share of the forehead that hair covers."""
-    return _share(face.parsing.of("hair"), areas.forehead(face.parsing))
-
-
-def _nose_offset(parsing: Parsing) -> Tensor:
+def nose_offset(parsing: Parsing) -> Tensor:
     return parsing.points("nose")[3] - parsing.points("jaw")[[0, -1]].mean(dim=0)
 
 
@@ -108,6 +94,3 @@ def _darkness(face: ParsedPicture, area: Tensor) -> float:
 
 def _share(values: Tensor, area: Tensor) -> float:
     return float(torch.sum(values * area) / area.sum().clamp(min=1))
-
-
-POSE = {"yaw": yaw, "pitch": pitch, "head width": head_width}

@@ -48,12 +48,8 @@ class Recipe:
     taken_off: Callable[[ParsedPicture], Tensor] | None = None
     shades_skin: bool = False
     """Whether skin in the area is meant to change colour."""
-    small: bool = False
-    """Whether it is a small thing somewhere in the area, to be known by its new edges."""
     scraps: Callable[[Parsing], Tensor] | None = None
     """Where the parser may miss bits of what goes, to be known by their lost edges."""
-    donor: str | None = None
-    """An ordinary face that has the thing, to draw the area from."""
 
 
 _CLOSE_MOUTH = Aim("mouth opening", -3.5, measures.mouth_opening, 0.006)
@@ -80,9 +76,6 @@ def recipe_for(attribute: Attribute) -> Recipe | None:
         # CLIP is a poor judge of a face that is getting younger.
         aim = Aim("age", -min(1.8 + years / 9, 4.8))
         return Recipe((aim,), areas.bare_skin, _FACE, removal.wrinkles)
-    if attribute.name == "brows":
-        aim = Aim("brow thickness", attribute.sign * (4 + attribute.degree))
-        return Recipe((aim,), areas.brows, ("eyebrows",))
     return (_adding if attribute.sign > 0 else _removing)(attribute.name, attribute.degree)
 
 
@@ -118,17 +111,21 @@ def _adding(name: str, degree: int) -> Recipe | None:
             )
             return Recipe(aims, *_MOUTH)
         case "anger":
-            frown = Aim("brow height", -3.6 - 0.8 * degree)
+            frown = Aim("brow height", -1.8 - 0.6 * degree)
             return Recipe((frown, _NO_SMILE, _CLOSE_MOUTH), areas.features, _FACE[1:])
-        case "surprise":
-            raised = Aim("brow height", 1.8 + 0.6 * degree), Aim("eye opening", 1.2)
-            return Recipe((*raised, _NO_SMILE, Aim("mouth lift", -1.6)), areas.features, _FACE[1:])
+        case "sadness" | "worry" | "disgust" | "pout":
+            return Recipe((_NO_SMILE, _CLOSE_MOUTH), *_MOUTH)
+        case "surprise" | "fear":
+            dropped = Aim("jaw drop", 3.5, measures.mouth_opening, 0.04)
+            return Recipe(
+                (dropped, Aim("mouth lift", -2, measures.mouth_width, 0.2), _NO_SMILE), *_MOUTH
+            )
         case "open mouth":
             return Recipe((Aim("mouth opening", 3, measures.mouth_opening, 0.04),), *_MOUTH)
         case "stubble":
             aim = replace(growing, then=0.88 + 0.07 * degree)
             return Recipe((aim,), areas.facial_hair, ("jaw",), shades_skin=True)
-        case "beard" | "moustache" | "goatee":
+        case "beard" | "moustache" | "goatee" | "soul patch" | "sideburns":
             # The upper lip fills in last, and comes in pale.
             thickening = Aim(
                 "beard", (1.3 if name == "beard" else 1.8) + (1.6 if degree > 0 else 0.9) * degree
@@ -138,6 +135,8 @@ def _adding(name: str, degree: int) -> Recipe | None:
                 "beard": areas.facial_hair,
                 "moustache": areas.moustache,
                 "goatee": areas.goatee,
+                "soul patch": areas.soul_patch,
+                "sideburns": areas.sideburns,
             }
             return Recipe((growing, thickening, darkening), area[name], ("jaw",), shades_skin=True)
         case "glasses":
@@ -147,15 +146,6 @@ def _adding(name: str, degree: int) -> Recipe | None:
         case "sunglasses":
             aim = Aim("sunglasses", 2.6, measures.lens_darkness, 0.7, past=0.1)
             return Recipe((aim,), areas.sunglasses, ("eyes",))
-        case "cap" | "beanie":
-            return Recipe((), areas.hat, ("hair", "forehead"), removal.crown, donor=name)
-        case "earrings":
-            return Recipe(
-                (Aim("earrings", 3 + 0.6 * degree),), areas.ear_lobes, ("ears",), small=True
-            )
-        case "eye makeup" | "makeup":
-            aim = Aim("eye makeup", 4.8 + degree)
-            return Recipe((aim,), areas.eyelids, ("eyes",), shades_skin=True)
     return None
 
 
@@ -163,7 +153,9 @@ def _removing(name: str, degree: int) -> Recipe | None:
     match name:
         case "smile" | "laugh":
             return Recipe((_NO_SMILE, _CLOSE_MOUTH), *_MOUTH)
-        case "beard" | "stubble" | "goatee" | "moustache":
+        case "beard" if degree < 0:
+            return Recipe((Aim("beard", -2.5),), areas.shaved, ("jaw",), removal.facial_hair, True)
+        case "beard" | "stubble" | "goatee" | "moustache" | "soul patch" | "sideburns":
             # The parser does not count stubble, so this goes some way on any face.
             aim = Aim("beard", -7, measures.beard, 0.01, then=1.3, least=3.2)
             area = areas.moustache if name == "moustache" else areas.shaved
@@ -177,9 +169,13 @@ def _removing(name: str, degree: int) -> Recipe | None:
         case "glasses" | "sunglasses":
             aim = Aim("glasses", -4, measures.glasses, 0.002, past=0.5)
             return Recipe((aim,), areas.glasses, ("eyes",), removal.glasses, scraps=areas.temples)
-        case "bangs":
-            aim = Aim("bangs", -6, measures.bangs, 0.04, then=2.2)
-            return Recipe((aim,), areas.bangs, ("hair", "forehead"), removal.bangs)
+        case "open mouth":
+            return Recipe((_CLOSE_MOUTH,), *_MOUTH)
+        case "closed eyes":
+            aim = Aim("eye opening", 5, measures.eye_opening, 0.026)
+            return Recipe((aim,), areas.eyes, ("eyes",), removal.eyes)
+        case "earrings":
+            return Recipe((Aim("earrings", -2.5),), areas.ear_lobes, ("ears",), removal.earrings)
         case "eye makeup" | "makeup":
             return Recipe(
                 (Aim("eye makeup", -4.5),), areas.eyelids, ("eyes",), removal.eye_makeup, True

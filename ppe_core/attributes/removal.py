@@ -26,14 +26,12 @@ def facial_hair(face: ParsedPicture) -> Tensor:
     return grown(hair, 5) * areas.sparing_the_mouth(parts)
 
 
-def bangs(face: ParsedPicture) -> Tensor:
-    parts = face.parsing
-    brows = torch.cat([parts.points("right brow"), parts.points("left brow").flip(0)])
-    return grown(parts.of("hair") * areas.polygon(parts.points("forehead"), brows), 5)
+def eyes(face: ParsedPicture) -> Tensor:
+    return areas.eyes(face.parsing, face.parsing)
 
 
-def crown(face: ParsedPicture) -> Tensor:
-    return areas.above(float(face.parsing.points("left eye")[:, 1].mean()))
+def earrings(face: ParsedPicture) -> Tensor:
+    return areas.ear_lobes(face.parsing, face.parsing)
 
 
 def eye_makeup(face: ParsedPicture) -> Tensor:

@@ -38,7 +38,6 @@ DESCRIPTIONS = {
     ),
     "glasses": (("a person wearing glasses",), ("a person",)),
     "sunglasses": (("a person wearing sunglasses",), ("a person",)),
-    "hat": (("a person wearing a hat", "a person wearing a cap"), ("a person",)),
     "beard": (("a man with a beard",), ("a clean-shaven man", "a man")),
     "moustache": (("a man with a thick moustache",), ("a man",)),
     "bangs": (("a person with bangs",), ("a person with a bare forehead",)),
@@ -59,29 +58,22 @@ MEASURED = {
     "mouth opening": measures.mouth_opening,
     "eye opening": measures.eye_opening,
     "brow height": measures.brow_height,
-    "brow thickness": measures.brow_thickness,
-    **measures.POSE,
+    "yaw": measures.yaw,
+    "pitch": measures.pitch,
 }
-# Dark ones, as those suit any light.
-DONORS = {"cap": "a navy baseball cap", "beanie": "a black knitted beanie"}
-# The atlas picks the first number of faces, CLIP itself the second, and the donor is their mean.
-CANDIDATES, AVERAGED = 150, 20
 HELD = ("sex", "age", "child", "dark skin", "asian", "smile", "glasses", "yaw", "pitch")
 
 
 @torch.no_grad()
-def fit_directions(models: Models, progress: Progress) -> dict[str, Tensor]:
-    """Name to (18, 512): for one standard deviation, or from lacking a thing to having it.
-
-    Those of the pose are for one unit of their measure, and the donors are whole latents.
-    """
+def fit_directions(models: Models, progress: Progress, count: int = FACES) -> dict[str, Tensor]:
+    """Name to (18, 512): for one standard deviation, or from lacking a thing to having it."""
     generator = models.generator
-    ws = generator.mean_w.lerp(generator.map(gaussian(SEED, FACES)), TRUNCATION)
+    ws = generator.mean_w.lerp(generator.map(gaussian(SEED, count)), TRUNCATION)
     scores, pictures = _described(models, ws)
-    measured = _measured(models, ws, progress)
+    measured = _measured(models, ws, count * DRAWN // FACES, progress)
     scores |= {name: _standardised(values) for name, values in measured.items()}
     scores["smile"] = _standardised(scores["smile"] + scores["mouth width"] + scores["mouth lift"])
-    everyone, adults = torch.ones(FACES, dtype=torch.bool), scores["child"] < 0.5
+    everyone, adults = torch.ones(count, dtype=torch.bool), scores["child"] < 0.5
     men, women = adults & (scores["sex"] > 0.3), adults & (scores["sex"] < -0.3)
 
     def fit(
@@ -99,7 +91,7 @@ def fit_directions(models: Models, progress: Progress) -> dict[str, Tensor]:
         others = [
             scores[other] for other in dict.fromkeys((*HELD, *held)) if other not in (name, *free)
         ]
-        controls = torch.stack([*others, *pictures[:components], torch.ones(FACES)])[:, among]
+        controls = torch.stack([*others, *pictures[:components], torch.ones(count)])[:, among]
         direction = torch.zeros(ROWS, WIDTH)
         inputs = torch.cat([score[None], controls]).T.double()
         direction[rows] = torch.linalg.lstsq(inputs, ws[among].double()).solution[0].float()
@@ -110,7 +102,9 @@ def fit_directions(models: Models, progress: Progress) -> dict[str, Tensor]:
         "smile": fit("smile", range(4, 8)),
         "mouth opening": fit("mouth opening", range(4, 8)),
         **{name: fit(name, range(4, 8)) for name in ("eye opening", "brow height", "mouth lift")},
-        "brow thickness": fit("brow thickness", range(4, 11)),
+        "jaw drop": fit(
+            "mouth opening", range(4, 8), held=["mouth width", "mouth lift"], free=["smile"]
+        ),
         "age": fit(
             "age", range(4, 11), adults, free=["child"], held=["beard", "moustache", "bangs"]
         ),
@@ -120,30 +114,11 @@ def fit_directions(models: Models, progress: Progress) -> dict[str, Tensor]:
         "glasses": fit("glasses", range(6), untinted, top=0.11),
         "lens tint": fit("sunglasses", range(10), scores["glasses"] > 1),
         "sunglasses": fit("sunglasses", range(8), top=0.02, free=["glasses"]),
-        "bangs": fit("bangs", range(2, 7), held=["blond"], components=4),
         "eye makeup": fit("eye makeup", range(6, 14), women),
         "blond": fit("blond", range(8, 13), free=["dark skin", "asian"], components=0),
         "earrings": fit("earrings", range(4, 10), women, top=0.05),
-        **{
-            name: fit(name, range(8), held=measures.POSE, components=0) / measured[name].std()
-            for name in measures.POSE
-        },
-        **{name: _donor(models, ws, scores, worn) for name, worn in DONORS.items()},
         "age text": _text_direction(models, *DESCRIPTIONS["age"]),
     }
-
-
-def _donor(models: Models, ws: Tensor, scores: dict[str, Tensor], worn: str) -> Tensor:
-    candidates = ws[
-        (scores[worn] + 0.7 * scores["hat"] - 0.5 * scores["glasses"]).topk(CANDIDATES).indices
-    ]
-    pictures = (models.generator.preview(w.expand(1, ROWS, -1)).clamp(-1, 1) for w in candidates)
-    embeddings = torch.cat([models.clip.embed_images(picture).cpu() for picture in pictures])
-    kind, hat, person = models.clip.embed_texts(
-        [f"a photo of a person{words}" for words in (f" wearing {worn}", " wearing a hat", "")]
-    )
-    best = (embeddings @ (kind - (hat + person) / 2)).topk(AVERAGED).indices
-    return candidates[best].mean(dim=0).repeat(ROWS, 1)
 
 
 def _described(models: Models, ws: Tensor) -> tuple[dict[str, Tensor], Tensor]:
@@ -153,10 +128,9 @@ def _described(models: Models, ws: Tensor) -> tuple[dict[str, Tensor], Tensor]:
     embeddings, thumbnails = (torch.cat(each).flatten(1) for each in zip(*predicted, strict=True))
     axes = torch.linalg.eigh(thumbnails.T.cov())[1].flip(1)[:, :PICTURE_COMPONENTS]
 
-    worn = {each: ((f"a person wearing {each}",), ("a person",)) for each in DONORS.values()}
     scores = {
         name: _standardised(embeddings @ _text_direction(models, high, low))
-        for name, (high, low) in (DESCRIPTIONS | worn).items()
+        for name, (high, low) in DESCRIPTIONS.items()
     }
     return scores, _standardised(thumbnails @ axes).T
 
@@ -169,15 +143,15 @@ def _text_direction(models: Models, high: Iterable[str], low: Iterable[str]) -> 
     return first - second
 
 
-def _measured(models: Models, ws: Tensor, progress: Progress) -> dict[str, Tensor]:
+def _measured(models: Models, ws: Tensor, count: int, progress: Progress) -> dict[str, Tensor]:
     rows = []
-    for w in ws[:DRAWN]:
+    for w in ws[:count]:
         picture = models.generator.preview(w.expand(1, ROWS, -1)).clamp(-1, 1).cpu()
         face = measures.ParsedPicture(picture, models.parser.parse(picture), models.embed)
         rows.append([measure(face) for measure in MEASURED.values()])
-        progress("Measuring faces", len(rows), DRAWN)
+        progress("Measuring faces", len(rows), count)
     centred = ws - ws.mean(dim=0)
-    drawn, values = centred[:DRAWN], torch.tensor(rows) - torch.tensor(rows).mean(dim=0)
+    drawn, values = centred[:count], torch.tensor(rows) - torch.tensor(rows).mean(dim=0)
     weights = torch.linalg.solve(drawn.T @ drawn + RIDGE * torch.eye(WIDTH), drawn.T @ values)
     return dict(zip(MEASURED, (centred @ weights).T, strict=True))
 

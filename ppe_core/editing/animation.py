@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from PIL import Image
 
-from ppe_core.editing.colouring import draw_focused
 from ppe_core.editing.models import Models
 from ppe_core.editing.people import alone, everyones_patches
 from ppe_core.editing.steps import Steps
+from ppe_core.editing.surface import draw_focused
+from ppe_core.editing.verdict import settled
 from ppe_core.faces import Face
 from ppe_core.files.images import encode_animation
 from ppe_core.photos.frames import shrunk
@@ -25,7 +26,7 @@ def animate(models: Models, face: Face, steps: Steps) -> bytes:
     def frame(shown: Steps) -> Image.Image:
         if photo:
             return apply_patches(photo.image, everyones_patches(models, face, photo, shown))
-        pixels = draw_focused(models, *alone(models, face, shown, 0))
+        pixels = draw_focused(models, face, settled(models, *alone(models, face, shown, 0)))
         return shrunk(Image.fromarray(pixels.numpy()), FACE_SIZE)
 
     count, frames = max(MIN_FRAMES_A_STEP, FRAMES // len(steps)), [frame(())]

@@ -7,7 +7,9 @@ move's side effects stay in its own region, however many steps follow.
 from collections.abc import Iterator
 from itertools import compress
 
+import numpy as np
 import torch
+from PIL import Image
 from torch import Tensor
 
 from ppe_core.editing.appearance import hidden_in, texture_of, toning_of
@@ -18,10 +20,11 @@ from ppe_core.editing.planning import all_moves, step_moves
 from ppe_core.editing.regions import LocalMove, extents, last_step, local_moves
 from ppe_core.editing.steps import Steps, cache_key
 from ppe_core.faces import Face
+from ppe_core.networks.generators.base import resize
 from ppe_core.parts.outline import blurred
 from ppe_core.parts.zones import GRID
 from ppe_core.photos.paste import Redrawing, paste
-from ppe_core.photos.patches import NO_PATCH, Patch, apply_patches
+from ppe_core.photos.patches import Patch
 from ppe_core.photos.photo import Photo
 from ppe_core.prompts.colours import is_colour
 
@@ -40,37 +43,41 @@ def draw_moves(models: Models, face: Face, steps: Steps) -> Tensor:
     return models.cache.get("pixels", key, lambda: canvas_of(models, face, steps).pixels)
 
 
-def photo_patches(models: Models, face: Face, photo: Photo, steps: Steps) -> tuple[Patch, ...]:
-    """What each step changes in the photo that the steps before it left."""
-    patches: tuple[Patch, ...] = ()
+def photo_patch(
+    models: Models, face: Face, photo: Photo, under: Photo, steps: Steps, cover: Tensor
+) -> Patch:
+    """What the last step's moves change in `under`, the photo as the steps before left it. They
+    do not show through the (256, 256) `cover`."""
+    moves = step_moves(models, face, steps)
+    before, after = (draw_moves(models, face, s) for s in (steps[:-1], steps))
+    drawn = Redrawing(before, after, moved_region(models, face, steps), cleared_by(moves))
+    patch = paste(
+        under, drawn, texture_of(models, face, photo), hidden_in(models, photo).maximum(cover)
+    )
+    toning, words = toning_of(models, photo), (t.phrase for m in moves for t in m.target.prompt)
+    coloured = any(map(is_colour, " ".join(words).split()))
+    return toning.applied(patch, under.image) if toning and not coloured else patch
 
-    def paste_next() -> Patch:
-        done = steps[: len(patches) + 1]
-        if not (moves := step_moves(models, face, done)):
-            return NO_PATCH
-        before, after = (draw_moves(models, face, s) for s in (done[:-1], done))
-        solid = any(move.recipe and move.recipe.donor for move in moves)
-        drawn = Redrawing(before, after, moved_region(models, face, done), cleared_by(moves), solid)
-        under = patched(photo, patches)
-        patch = paste(under, drawn, texture_of(models, face, photo), hidden_in(models, photo))
-        toning, words = toning_of(models, photo), (t.phrase for m in moves for t in m.target.prompt)
-        coloured = any(map(is_colour, " ".join(words).split()))
-        return toning.applied(patch, under.image) if toning and not coloured else patch
 
-    for count in range(1, len(steps) + 1):
-        key = ("patch", photo.key, *cache_key(face, steps[:count]))
-        patches += (models.cache.get("pixels", key, paste_next),)
-    return patches
+def aligned_patch(
+    models: Models, face: Face, under: Image.Image, steps: Steps, cover: Tensor
+) -> Patch:
+    """Likewise for the aligned picture."""
+    pixels = draw_moves(models, face, steps)
+    if cover.any():
+        shown = 1 - resize(cover[None, None], len(pixels))[0, 0, :, :, None]
+        change = shown * (pixels.float() - draw_moves(models, face, steps[:-1]))
+        pixels = (torch.from_numpy(np.array(under)) + change).round().clamp(0, 255).byte()
+    cells = Image.fromarray((moved_region(models, face, steps) > 0).numpy())
+    return Patch(
+        (0, 0), Image.fromarray(pixels.numpy()), cells.resize(under.size, Image.Resampling.NEAREST)
+    )
 
 
 def moved_region(models: Models, face: Face, steps: Steps) -> Tensor:
     """(64, 64): where the last step's moves hold."""
     regions = [local.region for local in last_step(models, face, steps)]
     return torch.stack([torch.zeros(GRID, GRID), *regions]).amax(dim=0)
-
-
-def patched(photo: Photo, patches: tuple[Patch, ...]) -> Photo:
-    return photo.replaced_by(apply_patches(photo.image, patches)) if patches else photo
 
 
 def canvas_of(models: Models, face: Face, steps: Steps) -> Canvas:

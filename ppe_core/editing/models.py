@@ -1,19 +1,23 @@
 """The networks behind one editor. Each is loaded when it is first needed."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import torch
 from torch import Tensor
 
+from ppe_core.attributes import directions
 from ppe_core.cache import Cache
-from ppe_core.errors import InputError
+from ppe_core.errors import InputError, MissingAtlasError
 from ppe_core.faces import Face
+from ppe_core.files.fitted import find_fitted
+from ppe_core.hairstyles import donors
 from ppe_core.limits import MAX_TOKENS, prompt_too_long
 from ppe_core.mappers.atlas import Atlas, find_atlas
 from ppe_core.mappers.target import Target
 from ppe_core.networks.clip import Clip, load_clip
 from ppe_core.networks.generators.base import Generator, Tap, from_pixels, to_pixels, untouched
-from ppe_core.networks.generators.spaces import require_drawable, space_of
+from ppe_core.networks.generators.spaces import FFHQ, require_drawable, space_of
 from ppe_core.networks.identity.choice import RecogniserChoice
 from ppe_core.parts.parser import FaceParser, Parsing, load_parser
 from ppe_core.parts.zones import NAMES
@@ -24,6 +28,15 @@ from ppe_core.progress import Progress
 from ppe_core.prompts.colours import in_words
 from ppe_core.prompts.grammar import read_prompt
 from ppe_core.prompts.vocabulary import Vocabulary, embed_phrases, shipped_hierarchy
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """What `ppe atlas` fits to a generator beside its atlas."""
+
+    directions: dict[str, Tensor]
+    """Name to (18, 512), zero in the rows that do not draw the thing."""
+    donors: donors.Donors
 
 
 class Models:
@@ -64,8 +77,24 @@ class Models:
         self._atlas = self._atlas or find_atlas(self.space, self.title)
         return self._atlas
 
+    @cached_property
+    def _fitted(self) -> Fitted | None:
+        kinds = directions.KIND, donors.KIND
+        found, bank = (find_fitted(kind, self.space, self.space == FFHQ) for kind in kinds)
+        return Fitted(found, donors.Donors(**bank)) if found and bank else None
+
+    @property
+    def is_fitted(self) -> bool:
+        return self._fitted is not None
+
+    def fitted(self) -> Fitted:
+        if self._fitted is None:
+            raise MissingAtlasError(f"{self.title} has no donors. Build them with 'ppe atlas'.")
+        return self._fitted
+
     def reload_atlas(self) -> None:
         self._atlas = None
+        vars(self).pop("_fitted", None)
         self.cache.forget()
 
     def checked(self, face: Face) -> Face:

@@ -10,8 +10,6 @@ from ppe_core.attributes.recipes import Recipe
 from ppe_core.layers import Rows, apply_edit
 from ppe_core.mappers.target import Target
 
-MEASURED = "measured"
-
 
 @dataclass(frozen=True, eq=False)
 class Move:
@@ -26,7 +24,6 @@ class Move:
     recipe: Recipe | None = None
     cleared: Tensor | None = None
     """(32, 32): where a photo's detail shows what this takes off."""
-    caution: str = ""
 
     def apply(self, latent: Tensor) -> Tensor:
         """Eq. 2-3."""

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from ppe_core.editing.colouring import Surface
 from ppe_core.editing.models import Models
 from ppe_core.editing.steps import Steps, people_of
+from ppe_core.editing.surface import Surface
+from ppe_core.editing.verdict import settled
 from ppe_core.faces import Face
 from ppe_core.photos.patches import Patch, added_up
 from ppe_core.photos.photo import Photo
@@ -30,5 +31,9 @@ def everyones_patches(models: Models, face: Face, photo: Photo, steps: Steps) ->
     each = []
     for person in sorted({person for step in steps for person in people_of(face, step)}):
         own_face, own_steps = alone(models, face, steps, person)
-        each.append(Surface(models, own_face, photo.of(person)).patches(own_steps))
+        each.append(
+            Surface(models, own_face, photo.of(person)).patches(
+                settled(models, own_face, own_steps)
+            )
+        )
     return added_up(photo.image, each)

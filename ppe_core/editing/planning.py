@@ -6,11 +6,13 @@ from dataclasses import replace
 
 from torch import Tensor
 
-from ppe_core.attributes.recipes import colouring_for, recipe_for
+from ppe_core.attributes.recipes import recipe_for
+from ppe_core.editing.faults import STRENGTHS
 from ppe_core.editing.measured import measured_move
 from ppe_core.editing.models import Models
 from ppe_core.editing.moves import Move, apply_all
 from ppe_core.editing.steps import AUTO, INSTANT, Step, Steps, cache_key
+from ppe_core.editing.ways import Ways, named_colouring, ways_of
 from ppe_core.errors import InputError
 from ppe_core.faces import Face
 from ppe_core.files.mapper_checkpoint import TrainedMapper
@@ -19,9 +21,6 @@ from ppe_core.mappers.instant import InstantMapper
 from ppe_core.mappers.levels import trained_direction
 from ppe_core.mappers.target import Target
 from ppe_core.mappers.trained import shipped_mapper
-from ppe_core.prompts.attributes import read_attribute
-from ppe_core.prompts.colours import Colouring, read_colouring, without_colour
-from ppe_core.prompts.grammar import Prompt, Term
 
 MIN_BEARD_AREA = 0.01
 
@@ -44,23 +43,19 @@ def masked_latent(models: Models, face: Face, steps: Steps) -> Tensor:
 
 
 def all_moves(models: Models, face: Face, steps: Steps) -> tuple[Move, ...]:
-    """For the focused picture: one for each change that is not a colour, oldest first."""
+    """For the focused picture: one for each change that moves the latent, oldest first."""
 
     def plan() -> tuple[Move, ...]:
         moves, step = all_moves(models, face, steps[:-1]), steps[-1]
-        target, colours = target_of(models, step), colourings(step)
+        target, ways = target_of(models, step), ways_of(step, models.is_fitted)
         # A trained mapper knows its prompt only as a whole.
-        for term in [target] if isinstance(step.mapper, TrainedMapper) else target.terms:
-            if step.automatic and _repeats(term.prompt[0], step.terms):
-                continue
-            colouring = colours.get(term.prompt[0])
-            if colouring is None or has_recipe(term.prompt[0]):
-                moves += (_best(models, face, moves, step, term),)
-            # "A grey beard" on a shaven face grows the beard first.
-            elif colouring.part == "facial hair":
-                plain = models.target(without_colour(term.prompt[0].phrase))
-                if not _has_beard(models, face, apply_all(face.latent, _related(moves, plain))):
-                    moves += (_best(models, face, moves, step, plain),)
+        if isinstance(step.mapper, TrainedMapper):
+            return *moves, _find(models, face, moves, step, target)
+        for term in sorted(target.terms, key=_turn):
+            if (way := ways.get(term.prompt[0])) and (
+                move := _move(models, face, moves, step, term, way)
+            ):
+                moves += (move,)
         return moves
 
     return models.cache.get("small", ("moves", *cache_key(face, steps)), plan) if steps else ()
@@ -71,28 +66,29 @@ def step_moves(models: Models, face: Face, steps: Steps) -> tuple[Move, ...]:
     return all_moves(models, face, steps)[len(all_moves(models, face, steps[:-1])) :]
 
 
-def colourings(step: Step) -> dict[Term, Colouring]:
-    """The changes that are made by recolouring, in whole or in part."""
-    return {t: found for t in step.terms if step.automatic and (found := _colouring(t))}
+def _move(
+    models: Models, face: Face, earlier: Iterable[Move], step: Step, target: Target, ways: Ways
+) -> Move | None:
+    """By measure where a recipe fits, and by a mapper where no way claims the term."""
+    related, factor = _related(earlier, target), step.factor * STRENGTHS[step.attempt]
+    if not ways.names:
+        move = _find(models, face, related, step, target, stopping=step.automatic)
+        return replace(move, factor=factor)
+    if not (ways.attribute and (recipe := recipe_for(ways.attribute))):
+        return None
+    only_coloured = ways.colouring and named_colouring(target.prompt[0])
+    if only_coloured and _has_beard(models, face, apply_all(face.latent, related)):
+        return None
+    # Another way has taken over, and what it replaces has to go altogether.
+    factor = step.factor if ways.worn else factor
+    return measured_move(models, face, related, target, ways.attribute, recipe, abs(factor))
 
 
-def _colouring(term: Term) -> Colouring | None:
-    if term.sign > 0 and (named := read_colouring(term.phrase)):
-        return replace(named, amount=0.65) if term.degree < 0 else named
-    attribute = read_attribute(term)
-    return colouring_for(attribute) if attribute else None
-
-
-def has_recipe(term: Term) -> bool:
-    """It may have a colouring too, as age has grey hair."""
-    attribute = read_attribute(term)
-    return bool(attribute and recipe_for(attribute) and not read_colouring(term.phrase))
-
-
-def _repeats(term: Term, terms: Prompt) -> bool:
-    """As "teeth" does in "a grin with teeth". The last to name an attribute stands for them all."""
-    own, later = read_attribute(term), map(read_attribute, terms[terms.index(term) + 1 :])
-    return own is not None and any(a and (a.name, a.sign) == (own.name, own.sign) for a in later)
+def _turn(target: Target) -> int:
+    """Removals come first, so that stubble in place of a beard is not shaved off. A moustache is
+    part of a beard, and so goes last."""
+    (term,) = target.prompt
+    return 2 if term.sign < 0 and "stache" in term.phrase else term.sign
 
 
 def _has_beard(models: Models, face: Face, latent: Tensor) -> bool:
@@ -111,14 +107,14 @@ def _related(earlier: Iterable[Move], target: Target) -> list[Move]:
     return [move for move in earlier if move.target.topics & target.topics]
 
 
-def _best(models: Models, face: Face, earlier: Iterable[Move], step: Step, target: Target) -> Move:
-    """By measure where a recipe fits, and else by a mapper."""
-    related = _related(earlier, target)
-    measured = step.automatic and measured_move(models, face, related, target, step.factor)
-    return measured or _find(models, face, related, step, target)
-
-
-def _find(models: Models, face: Face, earlier: Iterable[Move], step: Step, target: Target) -> Move:
+def _find(
+    models: Models,
+    face: Face,
+    earlier: Iterable[Move],
+    step: Step,
+    target: Target,
+    stopping: bool = False,
+) -> Move:
     start = apply_all(face.latent, _related(earlier, target)).clone()
     mapper = step.mapper
     if mapper is None:
@@ -127,7 +123,7 @@ def _find(models: Models, face: Face, earlier: Iterable[Move], step: Step, targe
         name, direction = mapper.name, _trained(models, mapper, start)
         rows = _suitable_rows(models, target) if step.layers == AUTO else ()
     else:
-        name, (direction, rows) = INSTANT, _instant(models, target, start)
+        name, (direction, rows) = INSTANT, _instant(models, target, start, stopping)
     if not direction.isfinite().all():
         raise InputError(f"{name} gives NaN for this face. Use another mapper.")
     rows = rows if step.layers == AUTO else parse_layers(step.layers)
@@ -142,12 +138,12 @@ def _trained(models: Models, mapper: TrainedMapper, latent: Tensor) -> Tensor:
     return trained_direction(mapper, latent[None])[0]
 
 
-def _instant(models: Models, target: Target, latent: Tensor) -> tuple[Tensor, Rows]:
+def _instant(models: Models, target: Target, latent: Tensor, stopping: bool) -> tuple[Tensor, Rows]:
     def search() -> tuple[Tensor, Rows]:
         instant = _instant_mapper(models, target)
-        return instant.direction(latent), instant.rows
+        return instant.direction(latent, stopping), instant.rows
 
-    return models.cache.get("small", ("direction", target.prompt, latent), search)
+    return models.cache.get("small", ("direction", target.prompt, latent, stopping), search)
 
 
 def _instant_mapper(models: Models, target: Target) -> InstantMapper:

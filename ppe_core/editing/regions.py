@@ -8,11 +8,12 @@ from torch import Tensor
 from ppe_core.attributes.areas import new_edges
 from ppe_core.attributes.recipes import Recipe
 from ppe_core.attributes.tone import skin_gain
+from ppe_core.editing.keeping import kept_area
 from ppe_core.editing.models import Models
 from ppe_core.editing.moves import Move, apply_all, cleared_by
 from ppe_core.editing.painted import region_mask
 from ppe_core.editing.planning import all_moves
-from ppe_core.editing.steps import Steps, cache_key
+from ppe_core.editing.steps import Step, Steps, cache_key
 from ppe_core.faces import Face
 from ppe_core.layers import DEFAULT_FACTOR
 from ppe_core.networks.generators.base import resize
@@ -42,7 +43,7 @@ def local_moves(models: Models, face: Face, steps: Steps) -> tuple[LocalMove, ..
         done, painted = local_moves(models, face, steps[:-1]), steps[-1].region
         for move in all_moves(models, face, steps)[len(done) :]:
             if painted is None:
-                done += (_locate(models, face, done, move),)
+                done += (_keeping(models, face, steps[-1], _locate(models, face, done, move)),)
             else:
                 done += (LocalMove(move, (), region_mask(painted), None),)
         return done
@@ -66,6 +67,14 @@ def extents(moves: tuple[LocalMove, ...]) -> Tensor:
     return torch.stack(masks)
 
 
+def _keeping(models: Models, face: Face, step: Step, local: LocalMove) -> LocalMove:
+    if not step.reading.kept:
+        return local
+    kept = kept_area(step, models.parse(models.draw_small(local.move.start, face)))
+    cells = (resize(kept[None, None], GRID)[0] > 0.25).float()
+    return replace(local, region=local.region * (1 - cells.maximum(blurred(cells)))[0])
+
+
 def _locate(models: Models, face: Face, earlier: tuple[LocalMove, ...], move: Move) -> LocalMove:
     if move.recipe:
         return _by_recipe(models, face, earlier, move, move.recipe)
@@ -87,8 +96,6 @@ def _by_recipe(
     )
     before, after = models.parse(old), models.parse(new)
     area = recipe.area(before, after) * bool(move.rows)
-    if recipe.small:
-        area = area * new_edges(old, new)
     if recipe.scraps and move.rows:
         area = area.maximum(recipe.scraps(before) * new_edges(new, old))
     # Faint probabilities are everywhere, and a region has to end.

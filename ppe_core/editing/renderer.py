@@ -1,34 +1,33 @@
 """The one way from a request to a result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from ppe_core.editing.addressing import addressed
 from ppe_core.editing.animation import animate
-from ppe_core.editing.check import caution, missing_parts
-from ppe_core.editing.colouring import Surface, cells_of, draw_focused
-from ppe_core.editing.drawing import patched
+from ppe_core.editing.changes import changes_of
+from ppe_core.editing.check import faint
 from ppe_core.editing.models import Models
-from ppe_core.editing.moves import Move
+from ppe_core.editing.moves import Move, apply_all
 from ppe_core.editing.people import alone, everyones_patches, subject
-from ppe_core.editing.planning import colourings, has_recipe, masked_latent, step_moves, whole_move
-from ppe_core.editing.regions import last_step
-from ppe_core.editing.result import RECOLOURING, Change, Measures, Picture, Result
+from ppe_core.editing.planning import all_moves, masked_latent, whole_move
+from ppe_core.editing.result import Change, Measures, Picture, Result
 from ppe_core.editing.scores import embed_cached, scores_of
 from ppe_core.editing.steps import OUTPUTS, PICTURES, Request, Steps, people_of
 from ppe_core.editing.suitability import unsuitable
+from ppe_core.editing.surface import Surface, draw_focused
+from ppe_core.editing.verdict import faults_of, settled
+from ppe_core.editing.ways import require_drawable, ways_of
 from ppe_core.errors import MissingAtlasError
 from ppe_core.faces import Face
 from ppe_core.layers import apply_edit
 from ppe_core.networks.generators.base import from_pixels
-from ppe_core.networks.generators.spaces import FFHQ
-from ppe_core.parts.mattes import CLASSES
-from ppe_core.parts.zones import ZONES
 from ppe_core.photos.detail import remaining
 from ppe_core.photos.patches import Patch
-from ppe_core.prompts.colours import read_colouring
 from ppe_core.prompts.grammar import describe
 
 # The caution is about the first of these that a request asks for.
@@ -37,8 +36,10 @@ _CHECKED = ("photo", "focused", "masked", "baseline")
 
 def render(models: Models, request: Request) -> Result:
     models.checked(request.face)
+    request = replace(request, steps=addressed(models, request.face.photo, tuple(request.steps)))
     for step in request.steps:
         people_of(request.face, step)
+        require_drawable(step)
     face, steps = subject(models, request.face, tuple(request.steps))
     move = whole_move(models, face, steps)
     original = masked_latent(models, face, steps[:-1])
@@ -49,14 +50,13 @@ def render(models: Models, request: Request) -> Result:
     }
     renderer = _Renderer(models, request, face, steps, move, latents)
     checked = next((name for name in _CHECKED if name in request.outputs), _CHECKED[0])
-    by_measure = steps[-1].automatic and models.space == FFHQ
+    ways = ways_of(steps[-1], models.is_fitted)
     return Result(
         request,
         models.provenance,
         describe(move.target.prompt),
         tuple(term.phrase for term in steps[-1].terms if term not in move.target.prompt),
-        tuple(dict.fromkeys(each.part for each in colourings(steps[-1]).values())),
-        tuple(str(t) for t in steps[-1].terms if by_measure and has_recipe(t)),
+        {str(term): tuple(way.names) for term, way in ways.items() if way.names},
         move.mapper,
         move.rows,
         move.direction.clone(),
@@ -75,6 +75,10 @@ class _Renderer:
     move: Move
     latents: dict[str, Tensor]
 
+    @cached_property
+    def ready(self) -> Steps:
+        return settled(self.models, self.face, self.steps)
+
     def output(self, name: str, checked: str) -> Any:
         match name:
             case "photo":
@@ -87,8 +91,15 @@ class _Renderer:
                 return f"{self.caution(checked)} {self.unsuitable()}".strip()
             case "animation":
                 return animate(self.models, self.request.face, tuple(self.request.steps))
-        latents = self.latents | {"start": self.face.latent, "focused": self.latents["masked"]}
-        return Picture(latents[name].clone(), self.pixels(name), self.detail(latents[name]))
+        latent = self.latents.get(name, self.face.latent)
+        if name == "focused":
+            latent = self.focused_latent()
+        return Picture(latent.clone(), self.pixels(name), self.detail(latent))
+
+    def focused_latent(self) -> Tensor:
+        if not any(step.automatic for step in self.steps):
+            return self.latents["masked"]
+        return apply_all(self.face.latent, all_moves(self.models, self.face, self.ready))
 
     def detail(self, latent: Tensor) -> Tensor | None:
         if not (detail := self.models.detail(self.face)):
@@ -99,7 +110,9 @@ class _Renderer:
     def pixels(self, name: str) -> Tensor:
         drawn = {"start": (), "original": self.steps[:-1], "focused": self.steps}
         if name in drawn:
-            return draw_focused(self.models, self.face, drawn[name])
+            return draw_focused(
+                self.models, self.face, settled(self.models, self.face, drawn[name])
+            )
         return self.models.draw(self.latents[name], self.face)
 
     def small(self, name: str) -> Tensor:
@@ -110,26 +123,8 @@ class _Renderer:
         return everyones_patches(self.models, face, face.photo, steps) if face.photo else ()
 
     def changes(self, count: int) -> tuple[Change, ...]:
-        models = self.models
-        face, steps = subject(models, self.request.face, tuple(self.request.steps[:count]))
-        changes = [
-            Change(
-                describe(m.move.target.prompt),
-                m.move.mapper,
-                m.move.rows,
-                m.parts,
-                m.region.clone(),
-            )
-            for m in last_step(models, face, steps)
-        ]
-        for term, colouring in colourings(steps[-1]).items():
-            matte = Surface(models, face).coloured(steps)[-1].mattes[term]
-            part = CLASSES.get(colouring.part, ("",))[0]
-            zone = next((name for name, parts in ZONES.items() if part in parts), colouring.part)
-            changes.append(
-                Change(str(term), RECOLOURING, (), (zone,), cells_of(matte, models.generator.size))
-            )
-        return tuple(sorted(changes, key=lambda change: change.prompt.removeprefix("no ")))
+        face, steps = subject(self.models, self.request.face, tuple(self.request.steps[:count]))
+        return changes_of(Surface(self.models, face), settled(self.models, face, steps))
 
     def measures(self) -> Measures:
         recogniser = self.models.identity.get()
@@ -148,24 +143,13 @@ class _Renderer:
         return " ".join(dict.fromkeys(filter(None, (unsuitable(self.models, f) for f in faces))))
 
     def caution(self, picture: str) -> str:
-        models, face, steps = self.models, self.face, self.steps
+        models, face, step = self.models, self.face, self.steps[-1]
         if picture in ("baseline", "masked"):
             before, after = models.draw_small(self.latents["original"], face), self.small(picture)
-            return caution(models, steps[-1], [self.move], before, after)
-        photo = face.photo if picture == "photo" else None
-        surface, missing = Surface(models, face, photo), ""
-        if colours := colourings(steps[-1]):
-            mattes = surface.coloured(steps)[-1].mattes
-            missing = missing_parts(
-                steps[-1],
-                {colours[t].part: m for t, m in mattes.items() if read_colouring(t.phrase)},
-            )
-        if not (moves := step_moves(models, face, steps)):
-            return missing
-        if photo:
-            before, after = (
-                patched(photo, surface.patches(s)).crop[0] for s in (steps[:-1], steps)
-            )
+            faults = list(faint(models, step, [self.move], before, after))
         else:
-            before, after = self.small("original"), self.small("focused")
-        return f"{missing} {caution(models, steps[-1], moves, before, after)}".strip()
+            faults = faults_of(
+                Surface(models, face, face.photo if picture == "photo" else None), self.ready
+            )
+        messages = dict.fromkeys([step.reading.doubt, *(fault.message for fault in faults)])
+        return " ".join(filter(None, messages))

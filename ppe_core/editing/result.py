@@ -16,7 +16,13 @@ from ppe_core.parts.zones import NAMES
 from ppe_core.photos.patches import apply_patches, changed_mask, see_through
 from ppe_core.values import ComparedByValue
 
-RECOLOURING = "recolouring"
+_PHRASES = {
+    "measured": "by measure",
+    "donor": "from a donor",
+    "recolouring": "by recolouring",
+    "drawing": "by drawing on it",
+    "warp": "by a warp",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +46,7 @@ class Change(ComparedByValue):
 
     prompt: str
     mapper: str
-    """A mapper's name, or "recolouring"."""
+    """The way: a mapper's name, "measured", "donor", "recolouring", "drawing" or "warp"."""
     rows: Rows
     parts: tuple[str, ...]
     mask: Tensor = field(repr=False)
@@ -69,10 +75,8 @@ class Result(ComparedByValue):
     """As it was understood."""
     left_out: tuple[str, ...]
     """The parts of the prompt that CLIP does not relate to a face."""
-    recoloured: tuple[str, ...]
-    """The parts whose pixels the focused picture recolours, with no mapper."""
-    measured: tuple[str, ...]
-    """The changes that the focused picture makes by measure, with no mapper."""
+    ways: dict[str, tuple[str, ...]]
+    """For each change that the focused picture makes with no mapper, the ways that it takes."""
     mapper: str
     """"instant", or the name of the trained mapper that was used."""
     rows: Rows
@@ -122,7 +126,7 @@ class Result(ComparedByValue):
 
     @property
     def focused(self) -> Picture:
-        """Each change inside its region, and the original outside. Its latent is masked's."""
+        """Each change inside its region. Its latent holds those that are moves of the latent."""
         return self.output("focused")
 
     @property
@@ -178,10 +182,11 @@ class Result(ComparedByValue):
             f" Left out “{part}”: it names nothing in a face." for part in self.left_out
         )
         what, generator = f"“{self.prompt}” at factor {self.factor:g}", self.provenance["generator"]
-        parts = " and ".join(self.recoloured)
-        ways = f" The focused picture recolours the {parts} directly." if parts else ""
-        terms = " and ".join(f"“{term}”" for term in self.measured)
-        ways += f" The focused picture makes {terms} by measure." if terms else ""
+        made = "; ".join(
+            f"“{term}” {' and '.join(_PHRASES[name] for name in names)}"
+            for term, names in self.ways.items()
+        )
+        ways = f" The focused picture makes {made}." if made else ""
         remark = self.face.photo.remark(self.people) if self.face.photo else ""
         return f"{what}, by {mapper}, on {generator}.{ways}{ignored} {remark}".strip()
 

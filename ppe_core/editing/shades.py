@@ -12,8 +12,8 @@ from PIL import Image
 from skimage import color
 from torch import Tensor
 
-from ppe_core.attributes.directions import shipped_directions
 from ppe_core.editing.blend import Canvas
+from ppe_core.editing.donor import lined_up
 from ppe_core.editing.models import Models
 from ppe_core.networks.generators.base import Tap, from_pixels, to_pixels
 from ppe_core.parts.parser import Parsing
@@ -26,12 +26,14 @@ STRENGTHS = (3.0, 6.0, 10.0)
 class Shades:
     models: Models
     latent: Tensor
-    """The face's own."""
+    """The face's own, or its donor's."""
     canvas: Canvas
     frame: Frame
     """Where the canvas lies in the picture that is coloured."""
     reach: Image.Image
     """Greyscale, over the frame: it falls to 0 where that picture goes on past the edge."""
+    shifts: Tensor | None = None
+    """For a donor: what lined it up with the face."""
 
     @property
     def parsing(self) -> Parsing:
@@ -63,14 +65,15 @@ class Shades:
     def draw(self, strength: float) -> Tensor:
         """uint8 (size, size, 3)."""
         latents, generator = self._shifted(strength), self.models.generator
-        return self.models.cache.get(
-            "pixels",
-            ("shade", latents, self.canvas.pixels),
-            lambda: to_pixels(generator.synthesize(latents, self._tap()))[0].cpu(),
-        )
+
+        def draw() -> Tensor:
+            pixels = to_pixels(generator.synthesize(latents, self._tap()))[0].cpu()
+            return pixels if self.shifts is None else lined_up(pixels, self.shifts)
+
+        return self.models.cache.get("pixels", ("shade", latents, self.canvas.pixels), draw)
 
     def _shifted(self, strength: float) -> Tensor:
-        return (self.latent + strength * shipped_directions()["blond"])[None]
+        return (self.latent + strength * self.models.fitted().directions["blond"])[None]
 
     def _tap(self) -> Tap:
         """Brings in the photo's detail and the earlier steps, which the canvas holds."""

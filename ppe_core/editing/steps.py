@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral
 
+import numpy as np
+
 from ppe_core.errors import InputError
 from ppe_core.faces import Face
 from ppe_core.files.mapper_checkpoint import TrainedMapper
-from ppe_core.layers import DEFAULT_FACTOR, check_factor, describe_layers, parse_layers
-from ppe_core.limits import check_step_count
+from ppe_core.layers import DEFAULT_FACTOR, ROWS, WIDTH, check_factor, describe_layers, parse_layers
+from ppe_core.limits import MAX_VARIANT, check_step_count
 from ppe_core.parts.zones import GRID
-from ppe_core.prompts.grammar import Prompt, describe, read_prompt
+from ppe_core.prompts.grammar import Prompt, Reading, describe, read_prompt, reading_of
 
 AUTO = "auto"
 INSTANT = "instant"
@@ -34,6 +36,12 @@ class Step:
     """64x64 grey levels in the aligned face's frame. None finds the region."""
     person: int | str | None = None
     """In a photo: a number from the left, or "all". None is the face's own person."""
+    variant: int = 0
+    """Which take of a hairstyle or a hat."""
+    reference: bytes | None = field(default=None, repr=False)
+    """The float16 latent of the face whose hairstyle it takes."""
+    attempt: int = field(default=0, repr=False)
+    """Set while it is drawn, when a first try fails its check."""
 
     def __post_init__(self) -> None:
         read_prompt(self.prompt)
@@ -50,6 +58,16 @@ class Step:
             object.__setattr__(self, "person", int(self.person))
         if not (self.person in (None, EVERYONE) or (type(self.person) is int and self.person >= 0)):
             raise InputError("A step's person is a whole number from 0, or 'all'.")
+        whole = isinstance(self.variant, Integral) and not isinstance(self.variant, bool)
+        if not (whole and 0 <= self.variant <= MAX_VARIANT):
+            raise InputError(f"A variant is a whole number from 0 to {MAX_VARIANT}.")
+        object.__setattr__(self, "variant", int(self.variant))
+        if self.reference is not None and not _is_latent(self.reference):
+            raise InputError("A step's reference is a latent's bytes. Use Editor.step to make one.")
+
+    @cached_property
+    def reading(self) -> Reading:
+        return reading_of(self.prompt)
 
     @cached_property
     def terms(self) -> Prompt:
@@ -65,17 +83,25 @@ class Step:
         """Stands for the step in a cache, without holding a mapper's weights."""
         mapper = self.mapper
         named = (mapper.name, mapper.fingerprint) if isinstance(mapper, TrainedMapper) else mapper
-        return self.terms, self.factor, self.layers, named, self.region, self.person
+        asked = self.terms, self.reading.kept, self.factor, self.layers, named, self.region
+        return *asked, self.person, self.variant, self.reference, self.attempt
 
     @property
     def settings(self) -> dict[str, object]:
-        return {
-            "prompt": describe(self.terms),
-            "factor": self.factor,
-            "layers": self.layers,
-            "mapper": self.mapper.name if isinstance(self.mapper, TrainedMapper) else self.mapper,
-            "region": AUTO if self.region is None else "own",
-        } | ({} if self.person is None else {"person": self.person})
+        return (
+            {
+                "prompt": describe(self.terms + self.reading.kept),
+                "factor": self.factor,
+                "layers": self.layers,
+                "mapper": self.mapper.name
+                if isinstance(self.mapper, TrainedMapper)
+                else self.mapper,
+                "region": AUTO if self.region is None else "own",
+            }
+            | ({} if self.person is None else {"person": self.person})
+            | ({"variant": self.variant} if self.variant else {})
+            | ({"reference": "own"} if self.reference else {})
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Step) and self.key == other.key
@@ -85,6 +111,11 @@ class Step:
 
 
 Steps = tuple[Step, ...]
+
+
+def _is_latent(content: object) -> bool:
+    sized = isinstance(content, bytes) and len(content) == 2 * ROWS * WIDTH
+    return sized and bool(np.isfinite(np.frombuffer(content, "<f2")).all())  # type: ignore[call-overload]
 
 
 def normalise_layers(layers: str | Sequence[int | str]) -> str:

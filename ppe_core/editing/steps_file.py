@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ KIND = "steps"
 STEPS_FILE = "steps.json"
 MAPPER_FILE = re.compile(r"mapper-[0-9a-f]{16}\.safetensors")
 MAX_BYTES = 1 << 20
-_FIELDS = ("prompt", "factor", "layers", "mapper", "region", "person")
+_FIELDS = ("prompt", "factor", "layers", "mapper", "region", "person", "variant", "reference")
 
 
 def steps_files(steps: Sequence[Step], provenance: Mapping[str, str]) -> dict[str, bytes]:
@@ -30,6 +31,8 @@ def steps_files(steps: Sequence[Step], provenance: Mapping[str, str]) -> dict[st
     files, entries = {}, []
     for step in steps:
         entry = step.settings | {"region": step.region and _encode_region(step.region)}
+        if step.reference:
+            entry["reference"] = base64.b64encode(step.reference).decode()
         if isinstance(step.mapper, TrainedMapper):
             name = f"mapper-{step.mapper.fingerprint}.safetensors"
             files[name] = mapper_file(step.mapper)
@@ -74,6 +77,9 @@ def _read_step(entry: Any, folder: Path) -> Step:
         entry["mapper"] = replace(read_mapper(folder / name), name=str(mapper.get("name", name)))
     if entry.get("region") is not None:
         entry["region"] = _decode_region(entry["region"])
+    if entry.get("reference") is not None:
+        with suppress(TypeError, ValueError):
+            entry["reference"] = base64.b64decode(entry["reference"])
     return Step(**entry)
 
 

@@ -120,15 +120,16 @@ class InstantMapper:
             ).argmax()
         ]
 
-    def direction(self, latent: Tensor) -> Tensor:
-        """M(w): (18, 512) to the same shape."""
+    def direction(self, latent: Tensor, stopping: bool = False) -> Tensor:
+        """M(w), (18, 512). If `stopping`, a face that has the thing gets no more of it."""
+        least = 1e-3 if stopping else MIN_GAIN
         # Descending for a few faces at once keeps the search out of the surrogate's own flaws.
         jitter = JITTER * self._offsets[: NEIGHBOURS // 2]
         faces = rows_to_groups(latent) + torch.cat([jitter, -jitter])
         gains = self._gains(faces, SCALES[:, None, None] * self._shared * self._mask)
-        reached = (gains / self._wanted(self._atlas.predict(faces)[0])).mean(dim=(1, 2))
+        reached = (gains / self._wanted(self._atlas.predict(faces)[0], least)).mean(dim=(1, 2))
         start = SCALES[(reached.clamp(max=1) - 0.15 * SCALES).argmax()] * self._shared
-        cost = self._cost(faces)
+        cost = self._cost(faces, least)
 
         def own_cost(steps: Tensor) -> Tensor:
             # Baseline and masked count alike, so that the direction favours neither.
@@ -152,15 +153,15 @@ class InstantMapper:
     def _gains(self, faces: Tensor, steps: Tensor) -> Tensor:
         return (self._predict(faces, steps)[0] - self._atlas.predict(faces)[0]) @ self.texts
 
-    def _wanted(self, embeddings: Tensor) -> Tensor:
+    def _wanted(self, embeddings: Tensor, least: float) -> Tensor:
         """The gain to aim for. What a face does not have is not removed from it."""
         shortfall = self.shortfall(embeddings)
         removal = torch.minimum(3 * (shortfall - 0.3), shortfall + 0.5).clamp(min=1e-3)
-        return torch.where(self._adding, shortfall.clamp(min=MIN_GAIN), removal).clamp(max=MAX_GAIN)
+        return torch.where(self._adding, shortfall.clamp(min=least), removal).clamp(max=MAX_GAIN)
 
-    def _cost(self, faces: Tensor) -> Callable[[Tensor], Tensor]:
+    def _cost(self, faces: Tensor, least: float = MIN_GAIN) -> Callable[[Tensor], Tensor]:
         embeddings, pictures = self._atlas.predict(faces)
-        wanted = self._wanted(embeddings)
+        wanted = self._wanted(embeddings, least)
 
         def cost(steps: Tensor) -> Tensor:
             new_embeddings, new_pictures = self._predict(faces, steps)

@@ -14,11 +14,18 @@ from ppe_core.parts.selection import SAME_CATEGORY, usual_parts
 from ppe_core.prompts.attributes import read_attribute
 from ppe_core.prompts.colours import read_colouring
 from ppe_core.prompts.entanglement import predict
-from ppe_core.prompts.grammar import Prompt
+from ppe_core.prompts.grammar import Prompt, Term
+from ppe_core.prompts.hairstyles import read_hairstyle
+from ppe_core.prompts.shapes import read_shapes
 from ppe_core.prompts.vocabulary import Vocabulary
+from ppe_core.prompts.words import words_of
 
 # A phrase is about faces if it is near an attribute, or less near but faces differ much in it.
 NEAR, LESS_NEAR, MUCH_SPREAD = 0.39, 0.25, 0.038
+_FEATURES = (
+    "hair lip lipstick eye eyes brow brows eyebrows nose lips mouth teeth chin jaw cheeks ears "
+    "forehead skin beard freckles dimples tan tanned mole scar highlights"
+)
 
 
 class Target:
@@ -69,9 +76,7 @@ class Target:
         nearness = (texts @ attributes.T).amax(dim=1)
         spread = (self.atlas().corpus @ texts.T).std(dim=0)
         related = (nearness >= NEAR) | ((nearness >= LESS_NEAR) & (spread >= MUCH_SPREAD))
-        related |= torch.tensor(
-            [bool(read_colouring(term.phrase) or read_attribute(term)) for term in self.prompt]
-        )
+        related |= torch.tensor([_names_a_feature(term) for term in self.prompt])
         if not related.any():
             raise InputError(
                 f"CLIP relates “{self.prompt[0].phrase[:60]}” to nothing that these faces "
@@ -100,3 +105,11 @@ class Target:
     @property
     def anchor_embeddings(self) -> Tensor:
         return self.vocabulary.embeddings[self.anchors]
+
+
+def _names_a_feature(term: Term) -> bool:
+    """By its words, as CLIP makes little of a short name such as "a bob"."""
+    readings = read_colouring(term.phrase), read_attribute(term), read_shapes(term)
+    return any(readings) or bool(
+        read_hairstyle(term) or set(words_of(term.phrase)) & set(_FEATURES.split())
+    )

@@ -25,8 +25,6 @@ UNLIKE, ALIKE = 0.55, 0.9
 FAINT_TEXTURE = 0.002
 # An edit that meets the frame's edge inside the photo fades over this share of the side.
 FADE = 0.1
-# A solid thing is rounded off over this share.
-DOME = 0.22
 BAND_PIXELS = 1 << 19
 
 
@@ -41,8 +39,6 @@ class Redrawing:
     """(64, 64)."""
     cleared: Tensor | None = None
     """(32, 32): where it takes something off."""
-    solid: bool = False
-    """Whether it puts on a thing, such as a hat, that would be a ghost if it faded out."""
 
 
 def paste(photo: Photo, drawn: Redrawing, texture: Texture, hidden: Tensor) -> Patch:
@@ -103,7 +99,7 @@ def _layers(photo: Photo, drawn: Redrawing, texture: Texture, hidden: Tensor) ->
     # The drawing may be a little off in its broad light, and the photo's is the true one.
     shading = dropped * _blurred(real - old, 8)
     fade = resize(edge_fade(photo, drawn.region), PREVIEW_SIZE)
-    shown = (_rounded(fade, drawn.region) if drawn.solid else fade) * (1 - hidden)
+    shown = fade * (1 - hidden)
 
     size = working_size(photo, len(drawn.before))
     old, new = (
@@ -112,19 +108,6 @@ def _layers(photo: Photo, drawn: Redrawing, texture: Texture, hidden: Tensor) ->
     shading, dropped, shown = (scaled(t, size) for t in (shading, dropped, shown))
     added = texture.filtered(new - old + dropped * old) + shading
     return torch.cat([added, dropped], dim=1) * shown
-
-
-def _rounded(fade: Tensor, region: Tensor) -> Tensor:
-    """In place of a fade at the top of the frame, a dome over what the region has up there."""
-    columns = region[round(DOME * len(region))].nonzero()[:, 0] / len(region)
-    if fade[0, 0, 0].min() > 0.99 or not len(columns):
-        return fade
-    places = pixel_centres(PREVIEW_SIZE, PREVIEW_SIZE) / PREVIEW_SIZE
-    across = (2 * places.real - columns.min() - columns.max()) / (
-        columns.max() - columns.min() + 0.04
-    )
-    radii = torch.hypot(across * (places.imag < DOME), (1 - places.imag / DOME).relu())
-    return (40 * (1 - radii)).clamp(0, 1)[None, None]
 
 
 def _reshaped(old: Tensor, new: Tensor) -> Tensor:

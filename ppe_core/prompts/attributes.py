@@ -3,36 +3,48 @@
 import re
 from dataclasses import dataclass
 
-from ppe_core.prompts.colours import is_colour
 from ppe_core.prompts.grammar import Term
+from ppe_core.prompts.words import telling, words_of
 
-# The words that a phrase may end in. Those after a slash mean its opposite.
+# The words that name each. Those after a slash mean its opposite.
 _HEADS = {
-    "smile": "smile smiles smiling happy happier grin grinning teeth-showing showing-teeth "
-    "smirk / serious neutral unsmiling",
-    "laugh": "laugh laughs laughing laughter",
+    "smile": "smile smiles smiling smiley happy happier cheerful joyful grin grinning beaming "
+    "teeth-showing showing-teeth / serious neutral unsmiling stern solemn",
+    "smirk": "smirk smirking smug",
+    "laugh": "laugh laughs laughing laughter giggling",
     "beard": "beard bearded facial-hair / shaven shaved shave",
     "stubble": "stubble stubbly scruff scruffy unshaven clock-shadow oclock-shadow",
-    "moustache": "moustache mustache mustaches moustaches stache",
-    "goatee": "goatee goatee-beard",
+    "moustache": "moustache mustache mustaches moustaches",
+    "goatee": "goatee goatee-beard van-dyke",
+    "soul patch": "soul-patch",
+    "sideburns": "sideburns mutton-chops muttonchops",
     "glasses": "glasses spectacles eyeglasses specs frames",
-    "sunglasses": "sunglasses sun-glasses shades aviators",
-    "cap": "cap baseball-cap baseball-hat",
-    "beanie": "beanie hat",
-    "earrings": "earring earrings",
-    "bangs": "bangs fringe",
-    "age": "old older elderly aged age senior grandma grandpa / young younger youthful de-age "
-    "teenager",
+    "sunglasses": "sunglasses sun-glasses shades aviators wayfarers",
+    "earrings": "earring earrings hoops studs",
+    "age": "old older elderly aged age senior grandma grandpa granny pensioner / young younger "
+    "youthful de-age teenager teen",
     "wrinkles": "wrinkles wrinkled wrinkly / smooth-skin smoother-skin",
     "makeup": "makeup make-up",
-    "eye makeup": "eye-makeup eye-make-up eyeliner eye-liner eyeshadow eye-shadow mascara "
-    "smoky-eye smoky-eyes smokey-eye smokey-eyes",
-    "lipstick": "lipstick",
-    "blush": "blush blusher blushing rouge rosy-cheeks pink-cheeks pink-blush rosy-blush",
-    "anger": "angry mad annoyed furious frown frowning scowl scowling",
-    "surprise": "surprised shocked astonished",
-    "brows": "thick-brows thick-eyebrows thicker-brows thicker-eyebrows bushy-eyebrows / "
-    "thin-brows thin-eyebrows thinner-brows thinner-eyebrows",
+    "eye makeup": "eye-makeup eye-make-up eyeliner eye-liner liner eyeshadow eye-shadow mascara "
+    "lashes eyelashes smoky-eye smoky-eyes smokey-eye smokey-eyes",
+    "lipstick": "lipstick lip-gloss",
+    "blush": "blush blusher blushing rouge rosy-cheeks pink-cheeks pink-blush rosy-blush "
+    "rosy-complexion",
+    "anger": "angry angrier anger mad annoyed furious frown frowning scowl scowling grumpy cross "
+    "irritated glare glaring pissed",
+    "sadness": "sad sadder unhappy upset miserable gloomy depressed disappointed heartbroken "
+    "crying glum",
+    "worry": "worried anxious nervous concerned",
+    "fear": "scared afraid frightened terrified fearful",
+    "disgust": "disgusted disgust grossed",
+    "pout": "pout pouty pouting",
+    "surprise": "surprised surprise shocked astonished amazed startled stunned",
+    "wink": "wink winks winking",
+}
+# Either order will do: "close the eyes", "eyes shut".
+_STATES = {
+    "closed eyes": ("eyes", "close closed closing shut asleep", "open opened"),
+    "open mouth": ("mouth", "open opened", "close closed shut"),
 }
 _WORDS = {
     word: (name, sign)
@@ -41,29 +53,26 @@ _WORDS = {
     for word in side.split()
 }
 _LITTLE = (
-    "slight gentle subtle soft faint small light little short thin shy closed tiny smirk half "
-    "bit natural"
+    "slight gentle subtle soft faint small light little short thin shy closed tiny half "
+    "bit natural pencil shorter annoyed"
 )
 _MUCH = (
-    "big bigger broad wide huge large long toothy grin grinning beaming full thick bushy heavy "
-    "smoky smokey bold deep dramatic old elderly senior grandma grandpa teenager"
+    "big bigger broad wide huge large long longer toothy grin grinning beaming full thick bushy "
+    "heavy smoky smokey bold deep dramatic old elderly senior grandma grandpa granny pensioner "
+    "teenager teen furious terrified lumberjack thicker fuller"
 )
 _DEGREES = dict.fromkeys(_LITTLE.split(), -1) | dict.fromkeys(_MUCH.split(), 1)
 # What the usual picture is like anyway.
 _PLAIN = (
-    "a an as the some his her their by of pair really about few five 5 o days year years grow "
-    "clean nice neat neatly well trimmed warm friendly happy glam dark black reading clear square "
-    "rectangular facial eye mouth lipped wool woolly woollen knitted winter"
-)
-_AFTERTHOUGHT = re.compile(
-    r"( (look|looking|face|expression|person|man|woman|lady|guy|on|again|up|him|her|them|me|"
-    r"more|completely|fully))+$"
+    "five 5 o days day year years grow clean neat neatly tidy well trimmed warm friendly happy "
+    "glam dark black clear facial eye eyes mouth lipped face groomed designer frame framed rimmed "
+    "rim genuine loud passport photo cheeks lids eyelids chin"
 )
 _NUMBERS = "few five ten fifteen twenty thirty forty fifty sixty seventy eighty ninety"
 _YEARS = dict(zip(_NUMBERS.split(), (5, 5, 10, 15, 20, 30, 40, 50, 60, 70, 80, 90), strict=True))
 _AGE = re.compile(
     r"(?:(?:like|about|age|aged|at|in|an?|his|her|their|they're|she's|he's|is|"
-    r"are) )*(\w+?)s?(?:[ -]years?[ -]old)?"
+    r"are|back|around|look|early|mid|late) )*(\w+?)s?(?:[ -]years?[ -]old)?"
 )
 _AGE_BY = re.compile(r"age (?:\w+ )*?(\w+) years")
 # An age that is named is reached from about this one.
@@ -79,44 +88,63 @@ class Attribute:
     """-1 for a little, and 1 for a lot."""
     years: int | None = None
     unmet: tuple[str, ...] = ()
-    """Words that ask for a kind of it, such as "round". Only the usual kind is drawn."""
+    """Words that ask for a kind of it, such as "round"."""
 
 
 def read_attribute(term: Term) -> Attribute | None:
-    """None unless the phrase ends in an attribute's word, and names no colour for it."""
-    phrase = re.sub(r" (on|to) (\w+ )?(cheeks|chin|eyes|eyelids|head)$", "", term.phrase)
-    phrase = _AFTERTHOUGHT.sub("", phrase)
+    """None unless the phrase's last noun is an attribute's word."""
+    phrase = re.sub(r" (?:again|man|woman|lady|guy|person)$", "", term.phrase)
     if (found := _AGE.fullmatch(phrase)) and (age := _number(found[1])) and age < 110:
         return Attribute("age", 1 if age > USUAL_AGE else -1, years=abs(age - USUAL_AGE) + 8)
     if (found := _AGE_BY.fullmatch(phrase)) and (years := _number(found[1])):
         return Attribute("age", 1, years=years)
-    if phrase in ("mouth open", "open mouth") and term.sign > 0:
-        return Attribute("open mouth", 1)
-    # "A grin with teeth" comes as two terms.
-    if phrase == "teeth" and term.sign > 0:
-        return Attribute("smile", 1, 1)
-    words = re.split("[ -]", phrase.replace("o'clock", "oclock"))
-    count = next((n for n in (3, 2, 1) if "-".join(words[-n:]) in _WORDS), 0)
-    if not count:
-        return None
-    name, sign = _WORDS["-".join(words[-count:])]
-    numbers = list(map(_number, words))
-    years = next(filter(None, numbers), None) if name == "age" else None
-    known = {*_PLAIN.split(), *_DEGREES}
+    words, plain = words_of(phrase), {*_PLAIN.split(), *_DEGREES}
+    if not (head := _head(words, plain)):
+        return _state(term, words)
+    start, end = head
+    name, sign = _WORDS["-".join(words[start:end])]
+    years = next(filter(None, map(_number, words)), None) if name == "age" else None
     others = [
         w
-        for w, n in zip(words[:-count], numbers, strict=False)
-        if w not in known and not (years and n)
+        for w in telling(words[:start])
+        if w not in {*plain, *_WORDS} and not (years and _number(w))
     ]
     # "Head shaved" is no beard.
-    if others and (sign < 0 or name == "age"):
+    if others and name in ("age", "beard") and (sign < 0 or name == "age"):
         return None
     if term.sign < 0:
         return Attribute(name, -sign, term.degree, years)
-    if any(map(is_colour, others)):
-        return None
+    if name == "beard" and "shorter" in words:
+        return Attribute(name, -1, -1)
     degree = term.degree or next((_DEGREES[word] for word in words if word in _DEGREES), 0)
     return Attribute(name, sign, degree, years, tuple(others))
+
+
+def _head(words: list[str], plain: set[str]) -> tuple[int, int] | None:
+    """Where the attribute's words start and end. "Smile lines" are no smile."""
+    for end in range(len(words), 0, -1):
+        for start in range(max(end - 3, 0), end):
+            if "-".join(words[start:end]) in _WORDS:
+                after = telling(words[end:])
+                comment = end < len(words) and words[end] in ("for", "like", "as", "on", "in", "at")
+                # "Make the beard grey" and "a couple of shades darker" are about colour.
+                fits = comment or all(w in plain - {"dark", "black"} or _number(w) for w in after)
+                return (start, end) if fits else None
+    return None
+
+
+def _state(term: Term, words: list[str]) -> Attribute | None:
+    # "A grin with teeth" comes as two terms.
+    if telling(words) == ["teeth"] and term.sign > 0:
+        return Attribute("smile", 1, 1)
+    for name, (part, *sides) in _STATES.items():
+        for sign, side in zip((1, -1), sides, strict=True):
+            if set(words) & set(side.split()) and "together" not in words:
+                if part in words:
+                    return Attribute(name, sign * term.sign, term.degree)
+                if name == "closed eyes" and "eye" in words and sign * term.sign > 0:
+                    return Attribute("wink", 1)
+    return None
 
 
 def _number(word: str) -> int | None:

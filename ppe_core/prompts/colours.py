@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -46,11 +47,13 @@ _HAIR = {
     "ash blond": "#a89b86",
     "ash brown": "#5b4e44",
     "platinum": "#b5a289",
-    "bleached": "#c9b68c",
+    "bleached": "#b9a07c",
+    "bright red": "#861a15",
     "grey": "#837e7a",
     "silver": "#949293",
     "white": "#bab5af",
     "rose gold": "#c9928a",
+    "salt pepper": "#62605e",
 }
 _BEARDS = {"ginger": "#83482a", "red": "#733822", "copper": "#7d4226", "blond": "#97744f"}
 _EYES = {
@@ -58,6 +61,8 @@ _EYES = {
     "blue": "#465e75",
     "green": "#4c5c3e",
     "grey": "#5e6467",
+    "emerald": "#35613f",
+    "emerald green": "#35613f",
     "hazel": "#57492b",
     "amber": "#7d5521",
     "brown": "#4a2c1a",
@@ -77,6 +82,7 @@ _NATURAL = {
     "brows": _HAIR,
     "irises": _EYES,
     "lips": _LIPS,
+    "": {},
 }
 # On each part, a named paint has this share of its lightness, and at most this chroma. A hex code
 # is taken as it is.
@@ -94,7 +100,16 @@ _SHADES = {
     **dict.fromkeys(("ash", "ashy", "dusty", "muted", "soft"), (2, 0.6)),
     **dict.fromkeys(("natural", "medium", "warm", "cool", "matte", "glossy", "pure"), (0, 1.0)),
 }
-_RELATIVE = {"lighter": 1, "lighten": 1, "light": 1, "darker": -1, "darken": -1, "dark": -1}
+_RELATIVE = {
+    "lighter": 1,
+    "lighten": 1,
+    "light": 1,
+    "darker": -1,
+    "darken": -1,
+    "dark": -1,
+    "brighten": 1,
+    "paler": 1,
+}
 _SPELLINGS = {
     "blonde": "blond",
     "gray": "grey",
@@ -105,10 +120,12 @@ _SPELLINGS = {
 _PERSONS = ("blond", "brunette", "ginger")
 _FILLERS = (
     "a an the few it them some his her their my of to in into is be go dye dyed change paint tint "
-    "tinted colour "
+    "tinted colour and be are is want look like couple for "
     "color coloured colored shade shades gloss facial much bit little slightly out up make turn him"
 )
 _BASIC = "red orange yellow green teal blue purple pink brown black grey white"
+# Paint charts have these too.
+_NOT_COLOURS = "dark light pale steel"
 HEX = r"#(?:[0-9a-f]{6}|[0-9a-f]{3})\b"
 
 
@@ -117,7 +134,7 @@ class Colouring:
     part: str
     """A key of `PART_WORDS`."""
     colour: Lab | None
-    lighter: int = 0
+    lighter: float = 0
     """With no colour: 1 for lighter, and -1 for darker."""
     natural: bool = False
     """With no colour: lips as they are bare, and grey hair as it was."""
@@ -130,12 +147,32 @@ def read_colouring(phrase: str) -> Colouring | None:
     part, words = split_part(phrase)
     if part is None and words and (words[-1] in _PERSONS or re.match(r"dyed? ", phrase)):
         part = "hair"
-    if part is None or not words:
-        return None
+    return _colouring(part, words) if part else None
+
+
+def colouring_among(phrase: str, part: str) -> Colouring | None:
+    """From the colour among its other words, as in "long red hair"."""
+    words = [word for word in re.split("[ -]", phrase) if word not in _FILLERS.split()]
+    coloured = [_SPELLINGS.get(word, word) for word in paint_in(words, part)[1]]
+    relative = [word for word in words if word in _RELATIVE and word != "light"]
+    return _colouring(part, coloured or relative[:1])
+
+
+def _colouring(part: str, words: list[str]) -> Colouring | None:
     if len(words) == 1 and words[0] in _RELATIVE:
         return Colouring(part, None, _RELATIVE[words[0]])
-    colour = _read_colour(words, part)
-    return Colouring(part, colour, exact="#" in phrase) if colour else None
+    colour = _read_colour(words, part) if words else None
+    return Colouring(part, colour, exact="#" in "".join(words)) if colour else None
+
+
+def paint_in(words: Sequence[str], part: str = "") -> tuple[Lab | None, Sequence[str]]:
+    """The longest run of the words that names a colour, for a part or else for a thing."""
+    for length in range(min(len(words), 4), 0, -1):
+        for start in range(len(words) - length + 1):
+            run = [_SPELLINGS.get(word, word) for word in words[start : start + length]]
+            if run[-1] not in _NOT_COLOURS.split() and (found := _read_colour(run, part)):
+                return found, words[start : start + length]
+    return None, ()
 
 
 def is_colour(word: str) -> bool:
@@ -151,12 +188,6 @@ def split_part(phrase: str) -> tuple[str | None, list[str]]:
     (part,) = parts
     rest = [word for word in words if word not in f"{_FILLERS} {PART_WORDS[part]}".split()]
     return "facial hair" if "facial" in words else part, rest
-
-
-def without_colour(phrase: str) -> str:
-    """The words for the part alone."""
-    others = split_part(phrase)[1]
-    return " ".join(w for w in re.split("[ -]", phrase) if _SPELLINGS.get(w, w) not in others)
 
 
 def in_words(phrase: str) -> str:
@@ -186,10 +217,19 @@ def _read_colour(words: list[str], part: str) -> Lab | None:
     # In "honey blond" the first word says which; in "golden brown" each does by half.
     if len(words) == 2 and words[1] == "blond" and words[0] in _NATURAL[part]:
         return _read_colour(words[:1], part)
+    if "salt pepper" in _NATURAL[part] and name in (
+        "black white",
+        "black grey",
+        "grey black",
+        "white black",
+    ):
+        return _lab(_HAIR["salt pepper"])
     if paint := _paints().get(name := name.replace("golden", "gold")):
         return _as_dye(paint, part)
     if name in _HAIR:
         return _lab(_HAIR[name])
+    if len(words) == 3 and words[-1] in ("blond", "brown", "red") and words[0] in _NATURAL[part]:
+        return _read_colour(words[1:], part)
     if len(words) == 2:
         first, second = (_read_colour([word.removesuffix("ish")], part) for word in words)
         if first and second:

@@ -10,6 +10,8 @@ from ppe_core.prompts.vocabulary import Vocabulary
 NEAREST = 100
 RANK_CAP = 40
 ANCHORS = 10
+# An attribute that the rank finds must have more lift than this share of them all.
+CONFIRMED = 0.75
 
 
 def predict(
@@ -25,8 +27,10 @@ def predict(
     by_rank = entanglement_scores(closeness[having].mean(dim=0), closeness.mean(dim=0))
     # PPE's score cannot fall below 1 / the overall rank, so it never finds an attribute that is
     # near every face, as "female" is. Lift has no such blind spot; the two take turns.
-    by_lift = -lift(vocabulary.classify(corpus), having)
-    in_turn = torch.stack([by_rank.argsort(stable=True), by_lift.argsort(stable=True)], dim=1)
+    lifts = lift(vocabulary.classify(corpus), having)
+    # A rank also rises where the words are alike and the faces are not, as "cap" and "earrings".
+    by_rank = by_rank.masked_fill(lifts < lifts.quantile(CONFIRMED), torch.inf)
+    in_turn = torch.stack([by_rank.argsort(stable=True), (-lifts).argsort(stable=True)], dim=1)
     anchors, taken = [], set(own_categories)
     for index in in_turn.flatten().tolist():
         if vocabulary.categories[index] not in taken:
@@ -41,10 +45,10 @@ def entanglement_scores(among_having: Tensor, among_all: Tensor) -> Tensor:
 
 
 def lift(probabilities: Tensor, having: Tensor) -> Tensor:
-    """By how many standard deviations each column's mean is higher in the rows `having`."""
-    return (probabilities[having].mean(dim=0) - probabilities.mean(dim=0)) / (
-        probabilities.std(dim=0) + 1e-6
-    )
+    """How much higher each column's mean is in the rows `having`, as a share of the most that so
+    many rows could give. In standard deviations, half the faces could never rival a rare few."""
+    usual, most = probabilities.mean(dim=0), probabilities.topk(len(having), dim=0).values
+    return (probabilities[having].mean(dim=0) - usual) / (most.mean(dim=0) - usual + 1e-6)
 
 
 def _ranks(closeness: Tensor) -> Tensor:

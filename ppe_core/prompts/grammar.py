@@ -5,47 +5,63 @@ CLIP sees only the things named.
 """
 
 import re
-import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ppe_core.errors import InputError
 from ppe_core.limits import check_prompt_length
+from ppe_core.prompts.joining import join_adjectives
+from ppe_core.prompts.people import split_people
+from ppe_core.prompts.rewriting import OWN, normalise, rewrite
 
 MAX_TERMS = 8
 
-_JOINT = re.compile(r"([,;.!+&]|\b(?:and|but|plus|then|or|nor|with|wearing)\b|(?=\bwithout\b))")
+_JOINT = re.compile(
+    r"([,;.!+&]|(?<!-)\b(?:and|but|plus|then|or|nor|with|wearing|while)\b"
+    r"|(?=\b(?:without|except|apart from|just add|keeping)\b))"
+)
 _REMOVAL = (
-    r"without|remov(?:e|ing)|delete|erase|take (?:off|away|out)|get rid of|shave(?: off)?|lose"
+    r"without|remov(?:e|ing)|delete|erase|take (?:off|away|out)|get rid of|shave(?: off)?|"
+    r"los(?:e|ing)|smooth (?:out|away)"
 )
 _NEGATION = re.compile(
-    rf"(?:(?P<verb>{_REMOVAL})|no more|no|not|non|less|fewer|reduce|stop"
-    r"|never|do(?:es)?n'?t)\b[ -]*"
+    rf"(?:(?P<verb>{_REMOVAL})|no more|no|not|non|neither|less|fewer|reduce|stop"
+    r"|never|(?:do|does|is|should)n'?t)\b[ -]*"
 )
 _TRAILING_NEGATION = re.compile(
-    r"(?:^take (.+) (?:off|away|out)|(.+) (?:off|removed|gone)|^(\w{4,})less)$"
+    r"(?:^take (.+) (?:off|away|out)|^(?!look|glance)(.+) (?:off|removed|gone)|"
+    r"^(?!rim|frame|flaw)(\w{4,})less)$"
 )
+_WAY = r"(?:slightly |a bit |straight )?(?:up|down|left|right|away|at|to the|off|over|ahead)"
 _FILLER = re.compile(
-    r"(?:please|can you|i want|make|give|turn|let|add|adding|put(?: on)?|wears?|has|have|having"
-    r"|looks?|looking(?! (?:up|down|left|right|away|at|to))|appear|be|is|do|does|to|into|more|very"
-    r"|much|a (?:bit|little|lot)(?: of)?|slightly|some|any|all|an?|the|this|him|her|them|it|me|s?he"
-    r"|his|their|my|(?:photo|picture|image|portrait) of|person|someone|face(?! \w))(?: |$)"
+    r"(?:please|(?:can|could|would|will)(?: you| we| i)?|i(?:'?d)?(?: only| just| would)? "
+    r"(?:want|like|love|need)|(?:what|how) (?:would|do|will) (?:i|s?he|they) look(?: like)?|"
+    r"show (?:me|her|him|them)|how about|what about|let's|try(?: on| out)?|see|make|give|turn|let|"
+    rf"add|adding|put(?: on)?|wears?|has|have|having|look(?:s|ing)?(?! {_WAY}\b)|appear|be|is|are|"
+    r"do|does|to|into|more|some|any|all(?: of)?|an?|the|this|that|him|her|them|it|me|s?he(?:'s)?|"
+    r"they|i|we|his|their|my|your|(?:photo|picture|image|portrait) of|person|someone|face(?! \w)|"
+    r"should|needs?|want|first|also|just|only|now|maybe|set|get|as|like|of|use|apply|ok|okay|hey)"
+    r"(?: |$)"
 )
-_IDIOMS = {
-    r"shave(?: (?:it|him|all|everything|off|clean|his face))*(?= *(?:$|[,;.!]))": "no beard",
-    r"shave (?:his|her|the|their) head": "shaved head",
-    r"wipe (?:off|away)|wash (?:off|away)|clean off": "remove",
-    r"(?:wipe|wash) (.+?) (?:off|away)(?: (?:his|her|the|their) face)?": r"remove \1",
-    r"(?:just )?an? (?:hint|touch) of(?: an?)?": "slightly",
-    r"(?:\d|two|three|few)[ -]days?'? (?:beard|stubble|growth)": "stubble",
-    r"(?:straight|poker) face": "no smile",
-    r"smile (?:really |very )?(big|wide)(?:ly)?": r"\1 smile",
-    r"bare[ -]faced?": "no makeup",
-    r"at all": "",
-    r"yrs": "years",
-}
+_AFTERTHOUGHT = re.compile(
+    r"(?: (?:please|thanks|lol|too|as well|instead|(?:to|on|from) (?:the|his|her|my) face|"
+    r"(?:for|on|to) (?:him|her|me|them)))+$"
+)
 _DEGREES = {"slightly": -1, "a bit": -1, "a little": -1, "very": 1, "much": 1, "a lot": 1}
-_TRAILING_DEGREE = re.compile(r" (?:just )?(slightly|a bit|a little|a lot)(?: bit)?(?: more)?$")
+_DEGREE = re.compile(rf"(?:just )?\b({'|'.join(_DEGREES)})\b(?: bit)?(?: of| more$)?")
+_NOT = r"(?:(?:do|does|should)(?:n't| not)|never|without|no)"
+_KEEPING = re.compile(
+    r"(?:please |just |but )*(?:(?:keep(?:ing)?|leav(?:e|ing)|preserve|retain|same|apart from|"
+    rf"except(?: for)?|(?:\w+ ){{0,2}}still (?:have|has|wear)|{_NOT} (?:touch(?:ing)?|mess with|"
+    rf"chang(?:e|ing|es to)|alter(?:ing)?|mov(?:e|ing)|{_REMOVAL}|take|cut)) (?P<after>.+)|"
+    r"(?P<before>.+?) (?:(?:should |must |can )?(?:stays?|remains?)|unchanged|untouched)\b.*)"
+)
+_AS_IT_IS = re.compile(
+    rf"^{OWN}| (?:alone|on|off|unchanged|untouched|intact|(?:exactly |just )?(?:the same|(?:as|how) "
+    r"(?:it is|they are|is)|the way .*))$"
+)
+# "No glasses and beard" may be either. Nothing is put on by a guess.
+_WORN = r"beard|m[ou]+stache|goatee|stubble|(?:sun)?glasses|earrings|hat|cap|bangs|makeup|lipstick"
 
 # CLIP knows many foreign nouns but not the grammar round them: "sans lunettes" would add glasses.
 _FOREIGN = re.compile(
@@ -58,16 +74,24 @@ _FOREIGN = re.compile(
 class Term:
     phrase: str
     sign: int
-    """1 to add what `phrase` names, -1 to take it away."""
+    """1 to add what `phrase` names, -1 to take it away, and 0 to keep it as it is."""
     degree: int = 0
     """-1 for "slightly", and 1 for "much". CLIP is blind to it."""
 
     def __str__(self) -> str:
         degree = ("slightly ", "", "much ")[self.degree + 1]
-        return degree + (self.phrase if self.sign > 0 else f"no {self.phrase}")
+        return degree + ("no ", "keep ", "")[self.sign + 1] + self.phrase
 
 
 Prompt = tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class Reading:
+    terms: Prompt
+    kept: Prompt
+    doubt: str
+    """How it was read, where it might mean something else."""
 
 
 def describe(prompt: Prompt) -> str:
@@ -82,19 +106,22 @@ def slug(text: str) -> str:
 
 def parse_prompt(text: str) -> Prompt:
     """ "Bangs", "with bangs" and "add bangs" give the same terms."""
+    return reading_of(text).terms
+
+
+def reading_of(text: str) -> Reading:
     if not isinstance(text, str):
         raise InputError("The prompt must be text, such as 'with bangs'.")
     check_prompt_length(text)
-    text = " ".join(text.split())
-    text = unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'")
-    text = re.sub(
-        r"[^\w\s,;.!+&#'-]|#(?!(?:[0-9a-f]{3}){1,2}\b)|_|(?<!\w)['-]|['-](?!\w)", " ", text
-    )
-    for idiom, meaning in _IDIOMS.items():
-        text = re.sub(rf"\b(?:{idiom})\b", meaning, text)
-    if not (terms := tuple(sorted(set(_terms(text))))):
+    reading = _read(normalise(text))
+    if reading.kept and not reading.terms:
+        raise InputError(
+            f"The prompt was read as “{describe(reading.kept)}”, so it names no change. Add one, "
+            "as in 'a smile, keep the beard'."
+        )
+    if not reading.terms:
         raise InputError("The prompt is empty or names no change. Try 'with bangs' or 'a smile'.")
-    return terms
+    return reading
 
 
 def read_prompt(text: str) -> Prompt:
@@ -109,32 +136,62 @@ def read_prompt(text: str) -> Prompt:
     return prompt
 
 
-def _terms(text: str) -> Iterator[Term]:
+def _read(text: str) -> Reading:
+    found = [
+        each for _, words in split_people(text) for each in _terms(join_adjectives(rewrite(words)))
+    ]
+    terms = sorted({term for term, _ in found})
+    doubts = (
+        f"“{term.phrase}” was read as one more thing to take off. To put it on, write "
+        f"“add {term.phrase}”."
+        for term, doubtful in found
+        if doubtful
+    )
+    changes, kept = (tuple(t for t in terms if bool(t.sign) == wanted) for wanted in (True, False))
+    return Reading(changes, kept, " ".join(doubts))
+
+
+def _terms(text: str) -> Iterator[tuple[Term, bool]]:
+    """Each with whether its sign is a guess."""
     parts = ["", *_JOINT.split(text)]
     sign, removing, waiting = 1, False, False
-    for joint, clause in zip(parts[::2], parts[1::2], strict=True):
-        clause = " ".join(clause.split())
-        # "remove the beard and glasses" removes both; "no beard and a smile" adds the smile.
-        carried = joint in ("or", "nor") or (
-            removing
-            and joint in ("and", ",", "&")
-            and not re.match(r"(?:an?|add|give|make|more|put|some)\b", clause)
+    for joint, typed in zip(parts[::2], parts[1::2], strict=True):
+        typed = " ".join(typed.split())
+        if not (typed or joint == "wearing" or waiting):
+            continue
+        listed = joint in ("and", ",", "&") and bool(
+            re.fullmatch(
+                rf"(?:the |his |her |my |their )?(?:{_WORN}|smile|wrinkles|hair|eyes)", typed
+            )
         )
-        if not (carried or waiting):
+        if (found := _KEEPING.fullmatch(typed)) or (sign == 0 and (listed or joint == "or")):
+            sign, removing = 0, False
+            phrase = found["after"] or found["before"] if found else typed
+            yield Term(_AS_IT_IS.sub("", phrase), 0), False
+            continue
+        # "Remove the beard and glasses" removes both; "remove glasses, blond hair" does not.
+        owned = joint == "and" and bool(re.match(r"(?:the|his|her|my|their) \w+ ?\w*$", typed))
+        carried = joint in ("or", "nor") or (removing and (listed or owned) and typed != "smile")
+        doubtful = (
+            sign < 0
+            and not carried
+            and listed
+            and joint != ","
+            and not re.match("smile|hair", typed)
+        )
+        if not (carried or waiting or doubtful):
             sign, removing = 1, False
-        degree = 0
+        degree = next((_DEGREES[words] for words in _DEGREE.findall(typed)), 0)
+        clause = " ".join(_DEGREE.sub(" ", typed).split())
         while found := _NEGATION.match(clause) or _FILLER.match(clause):
-            degree = _DEGREES.get(found[0].strip().removesuffix(" of"), degree)
             if found.re is _NEGATION:
                 sign, removing = -1, bool(found["verb"])
             clause = clause[found.end() :]
-        if found := _TRAILING_DEGREE.search(clause):
-            degree, clause = _DEGREES.get(found[1], degree), clause[: found.start()]
+        clause = _AFTERTHOUGHT.sub("", clause)
         if found := _TRAILING_NEGATION.match(clause):
-            yield from (Term(term.phrase, -1) for term in _terms(found[found.lastindex or 1]))
-        elif clause := re.sub(
-            r"(?: (?:please|(?:to|on|from) (?:the|his|her|my) face))+$", "", clause
-        ):
-            yield Term(clause, sign, degree)
+            inner = _terms(found[found.lastindex or 1])
+            yield from ((replace(term, sign=-1), False) for term, _ in inner)
+        elif clause:
+            yield Term(clause, sign, degree), doubtful
         # In "not wearing glasses", the thing negated comes after the next joint.
         waiting = sign < 0 and not clause

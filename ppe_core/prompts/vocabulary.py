@@ -15,6 +15,8 @@ from ppe_core.files.folders import SHIPPED, cache_folder
 from ppe_core.networks.clip import Clip
 
 HIERARCHY = SHIPPED / "hierarchy.json"
+# Every face has one attribute of each of these categories.
+EXHAUSTIVE = ("gender", "age", "eye colour", "eye opening", "mouth", "skin tone", "skin texture")
 MIN_SIMILARITY = 0.4
 CLIP_TEMPERATURE = 100
 # Nouns and adjectives need different frames; their mean serves both.
@@ -57,8 +59,10 @@ class Vocabulary:
             CLIP_TEMPERATURE * (corpus - corpus.mean(dim=0)) @ (self.embeddings - self.neutral).T
         )
         same = torch.tensor([[a == b for a in self.categories] for b in self.categories]).float()
-        # An attribute alone in its category is set against the plain "face", whose logit is 0.
-        return logits.exp() / (logits.exp() @ same + (same.sum(dim=0) == 1))
+        # In the others the plain "face", whose logit is 0, is a choice too. Without it, a face with
+        # no beard would have to have stubble, and a bare head a cap.
+        optional = torch.tensor([category not in EXHAUSTIVE for category in self.categories])
+        return logits.exp() / (logits.exp() @ same + optional)
 
     def category_of(self, phrase: Tensor, least: float = MIN_SIMILARITY) -> str | None:
         """The category of the attribute that means nearly the same, if there is one."""

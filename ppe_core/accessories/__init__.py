@@ -1,0 +1,1 @@
+"""Glasses, earrings and eye makeup of a named kind, drawn from the face's landmarks."""

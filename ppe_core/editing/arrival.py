@@ -1,0 +1,105 @@
+"""Asks of each thing in a prompt whether it is there, by that thing's own measure."""
+
+from collections.abc import Iterator
+
+from ppe_core.attributes import measures
+from ppe_core.attributes.measures import ParsedPicture
+from ppe_core.editing.faults import STRONGER, WEAKER, Fault
+from ppe_core.editing.moves import Move
+from ppe_core.editing.planning import step_moves
+from ppe_core.editing.steps import Steps
+from ppe_core.editing.surface import Surface
+from ppe_core.editing.ways import Ways, named_colouring, ways_of
+from ppe_core.hairstyles.donors import bangs_of, layout_of, length_of
+from ppe_core.layers import DEFAULT_FACTOR
+from ppe_core.prompts.grammar import Term
+from ppe_core.prompts.hairstyles import Hairstyle
+from ppe_core.prompts.shapes import Shape
+from ppe_core.shapes.catalogue import zone_of
+
+# The share of the way to its goal that a measure has to have gone.
+ARRIVED = 0.5
+LENGTH_TOLERANCE, MIN_HAT, MIN_AMOUNT = 1.0, 0.04, 0.35
+# As shares of the picture.
+MIN_SHOWN = {"eyes": ("left eye", "right eye", "irises"), "eyebrows": ("left brow", "right brow")}
+SHOWN = 0.002
+
+
+def shortcomings(
+    surface: Surface, steps: Steps, before: ParsedPicture, after: ParsedPicture
+) -> Iterator[Fault]:
+    step, models = steps[-1], surface.models
+    moves = {move.target.prompt[0]: move for move in step_moves(models, surface.face, steps)}
+    # Less than the usual factor, or a painted region, asks for less than the whole thing.
+    whole = abs(step.factor) >= DEFAULT_FACTOR and step.region is None
+    for term, ways in ways_of(step, models.is_fitted).items():
+        if ways.unmet:
+            kind = " ".join(ways.unmet)
+            yield Fault(f"The generator cannot choose “{kind}”, so “{term}” is of the usual kind.")
+        if (move := moves.get(term)) and move.recipe:
+            yield from _measured(term, ways, move, before, after if whole else None)
+        if ways.hairstyle and whole:
+            length = surface.layers(steps)[-1].restylings[0].donor.length
+            yield from _hair(term, ways.hairstyle, length, before, after)
+        named = ways.colouring and named_colouring(term)
+        if named and not surface.coloured(steps)[-1].mattes[term].found:
+            where = "" if step.region is None else " in the region"
+            yield Fault(f"Found no {named.part} to colour{where}: it may be covered, or too small.")
+        if ways.shapes and not ways.attribute and whole:
+            yield from _shaped(term, surface.finished(steps).shapes[term], before)
+        if ways.worn and ways.worn.thing in ("lids", "eye makeup"):
+            yield from _hidden(term, "eyes", before)
+
+
+def _already(term: Term) -> Fault:
+    return Fault(f"The face already fits “{term}”, so it was left as it is.")
+
+
+def _missed(term: Term, remedy: int) -> Fault:
+    return Fault(f"The generator could not fully draw “{term}” on this face.", remedy)
+
+
+def _measured(
+    term: Term, ways: Ways, move: Move, before: ParsedPicture, after: ParsedPicture | None
+) -> Iterator[Fault]:
+    if not move.rows:
+        yield from [_already(term)] * (len(ways.names) == 1)
+    elif after and move.recipe and (aim := move.recipe.aims[0]).measure and not ways.shapes:
+        sign, start = (1 if aim.most > 0 else -1), aim.measure(before)
+        wanted = min(sign * (aim.goal - start), aim.by)
+        if not ways.worn and sign * (aim.measure(after) - start) < ARRIVED * wanted > 0:
+            yield _missed(term, STRONGER)
+
+
+def _hair(
+    term: Term, style: Hairstyle, length: float, before: ParsedPicture, after: ParsedPicture
+) -> Iterator[Fault]:
+    layout, (had, has) = (
+        layout_of(after.parsing),
+        (f.parsing.of("hat").mean() for f in (before, after)),
+    )
+    if style.hat > 0:
+        missed = bool(has < MIN_HAT)
+    else:
+        missed = style.whole and abs(float(length_of(layout)) - length) > LENGTH_TOLERANCE
+        missed |= style.bangs * (float(bangs_of(layout)) - 0.4) < 0
+    if missed:
+        yield _missed(term, WEAKER)
+    if style.hat == 0 and style.whole and had >= MIN_HAT:
+        yield Fault(f"The hat was taken off, to show “{term}”.")
+    if style.unseen:
+        yield Fault(
+            f"The hair is tied back, but the generator cannot draw the {style.unseen} itself."
+        )
+
+
+def _shaped(term: Term, shapes: tuple[Shape, ...], before: ParsedPicture) -> Iterator[Fault]:
+    if abs(shapes[0].amount) < MIN_AMOUNT:
+        yield Fault(f"The face nearly fits “{term}” already, so little changed.")
+    yield from _hidden(term, zone_of(shapes[0]), before)
+
+
+def _hidden(term: Term, zone: str, face: ParsedPicture) -> Iterator[Fault]:
+    dark = zone == "eyes" and measures.lens_darkness(face) > 0.5
+    if dark or (zone in MIN_SHOWN and face.parsing.of(*MIN_SHOWN[zone]).mean() < SHOWN):
+        yield Fault(f"The {zone} are covered, so “{term}” hardly shows.")

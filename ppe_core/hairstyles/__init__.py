@@ -1,0 +1,1 @@
+"""A cut or a hat, taken from faces that have it and laid over the picture."""

@@ -1,0 +1,182 @@
+"""Takes a person's hair off, and lays a donor's on. Pictures are (3, H, W) from 0 to 1, and masks
+(H, W), all over the same box of the person's picture."""
+
+from dataclasses import dataclass, replace
+
+import torch
+from scipy import ndimage
+from skimage.morphology import convex_hull_image
+from torch import Tensor
+
+from ppe_core.hairstyles.inpainting import inpaint, scaled_to, smooth_fill
+from ppe_core.parts.matting import blur, ramp
+
+# Distances are found at this many cells to the frame's side.
+CELLS = 192
+# In shares of that side: stray strands lie this far from the hair, and its shadow on the skin.
+STRANDS, SHADOW = 0.045, 0.05
+# An ear that shows less than this share of the donor's was partly hidden, and is replaced.
+WHOLE_EAR = 0.6
+FLOOR = 0.04
+
+
+@dataclass(frozen=True, eq=False)
+class Head:
+    picture: Tensor
+    hair: Tensor
+    """A matte of what goes, or of what comes: hair, a hat or both."""
+    hat: Tensor
+    skin: Tensor
+    """All of the head and neck that is not hair or ears."""
+    bare: Tensor
+    """Plain skin, whose tone the two heads have to share."""
+    features: Tensor
+    """What the person is known by, such as brows, and glasses."""
+    ears: Tensor
+    clothes: Tensor
+    background: Tensor
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    places: Tensor
+    """Complex: each pixel's place in the frame."""
+    side: float
+    """The frame's, in these pixels."""
+
+    def distance(self, mask: Tensor) -> Tensor:
+        """From the mask, in shares of the frame."""
+        small = scaled_to(mask[None], self._cells)[0] < 0.3
+        if small.all():
+            return torch.ones_like(mask)
+        distances = torch.from_numpy(ndimage.distance_transform_edt(small.numpy())).float()
+        return scaled_to(distances[None], mask.shape)[0] / CELLS
+
+    def near(self, mask: Tensor, reach: float, soft: float = 0.5) -> Tensor:
+        return 1 - ramp(self.distance(mask), (1 - soft) * reach, reach)
+
+    def blurred(self, maps: Tensor, reach: float) -> Tensor:
+        radius = max(round(reach * CELLS / 2), 1)
+        return scaled_to(blur(blur(scaled_to(maps, self._cells), radius), radius), maps.shape[1:])
+
+    @property
+    def _cells(self) -> list[int]:
+        return [max(round(length * CELLS / self.side), 2) for length in self.places.shape]
+
+
+@dataclass(frozen=True, eq=False)
+class Dress:
+    picture: Tensor
+    share: Tensor
+    """How much of each pixel is new."""
+    guessed: dict[str, float]
+    """The area of "background" and of "clothes" that was made up and shows, in frames."""
+
+
+def restyled(
+    scene: Scene, own: Head, donor: Head, colour: Tensor | None, behind: Tensor | None = None
+) -> Dress:
+    """The donor's hair gets the mean RGB `colour`. `behind` saves filling in what the old hid."""
+    ears = _ears_to_keep(scene, own, donor) if donor.ears.any() else own.ears
+    going = (own.hair + own.ears).clamp(max=1) * (1 - ears)
+    hole = ramp(going, 0.02, 0.2).maximum(
+        scene.near(going, STRANDS, 0.4) * (1 - own.skin - ears).relu()
+    )
+    body = torch.zeros_like(hole)
+    if behind is None:
+        behind, body = _behind(scene, own, donor, hole)
+    skin, shown = _skin(scene, replace(own, ears=ears), donor, hole)
+    hair = _unmixed(donor)
+    hair = hair if colour is None else coloured(hair, donor.hair > 0.9, colour)
+    picture = own.picture.lerp(behind, hole).lerp(skin, shown).lerp(hair, donor.hair)
+    bare = (1 - shown) * (1 - donor.hair)
+    guessed = {
+        name: float((going * bare * where).sum()) / scene.side**2
+        for name, where in (("background", 1 - body), ("clothes", body))
+    }
+    return Dress(picture, 1 - (1 - hole) * bare, guessed)
+
+
+def coloured(picture: Tensor, inside: Tensor, colour: Tensor, floor: float = FLOOR) -> Tensor:
+    """So that its mean over the booleans `inside` is that RGB."""
+    if not inside.any():
+        return picture
+    gain = (colour + floor) / (picture[:, inside].mean(dim=1) + floor)
+    return ((picture + floor) * gain[:, None, None] - floor).clamp(0, 1)
+
+
+def _ears_to_keep(scene: Scene, own: Head, donor: Head) -> Tensor:
+    kept = torch.zeros_like(own.ears)
+    for side in (scene.places.real < 0.5, scene.places.real >= 0.5):
+        if (own.ears * side).sum() >= WHOLE_EAR * (donor.ears * side).sum():
+            # Its dark hollow passes for hair.
+            closed = scene.distance(1 - scene.near(own.ears * side, 0.04, 0.1)) > 0.041
+            kept += (own.ears * side).maximum(scene.blurred(closed[None].float(), 0.008)[0])
+    return kept
+
+
+def _unmixed(head: Head) -> Tensor:
+    """With the ground taken out of the strands at the edge, where it would be a halo."""
+    inside = smooth_fill(head.picture, head.hair**6 + 1e-6)
+    outside = smooth_fill(head.picture, (1 - head.hair) ** 6 + 1e-6)
+    return head.picture.addcmul(inside - outside, 1 - head.hair).clamp(0, 1)
+
+
+def _behind(scene: Scene, own: Head, donor: Head, hole: Tensor) -> tuple[Tensor, Tensor]:
+    """The background and the clothes, where hair hid them, and where the clothes are."""
+    clear = (hole < 0.05) * (1 - scene.near(own.skin + own.ears, 0.012))
+    wanted = (hole > 0) * (donor.hair < 0.98) * (donor.skin < 0.98)
+    below = scene.places.imag > 1
+    seen = (own.clothes + own.skin > 0.5) & (hole < 0.5) & (scene.places.imag > 0.85)
+    body = _hull(seen | ((donor.clothes + donor.skin > 0.5) & (scene.places.imag > 0.97) & ~below))
+    body = torch.maximum(body, donor.clothes * ~below)
+    ground, cloth = (clear * (part > 0.8) for part in (own.background, own.clothes))
+    # The edge of what is seen stays where it is.
+    body = torch.maximum(body * (1 - scene.near(ground, 0.03)), scene.near(cloth, 0.02))
+    body = ramp(scene.blurred(body[None] * (scene.places.imag > 0.8), 0.025)[0], 0.42, 0.58)
+    layers = [
+        inpaint(own.picture, known, wanted * area)
+        if known.sum() > (0.04 * scene.side) ** 2 and (wanted * area).any()
+        else _plain(donor.picture, stand_in)
+        for known, area, stand_in in (
+            (ground, 1 - body, donor.background),
+            (cloth, body, donor.clothes),
+        )
+    ]
+    return layers[0].lerp(layers[1], body), body
+
+
+def _plain(picture: Tensor, part: Tensor) -> Tensor:
+    """The donor's own, without its colour, where the person's picture shows none to copy."""
+    filled = smooth_fill(picture, part**4 + 1e-6).lerp(picture, part**4)
+    return filled.lerp(0.6 * filled.mean(dim=0, keepdim=True), 0.85)
+
+
+def _hull(mask: Tensor) -> Tensor:
+    small = (scaled_to(mask[None].float(), (96, 96))[0] > 0.5).numpy()
+    hull = convex_hull_image(small) if small.any() else small
+    return scaled_to(torch.from_numpy(hull).float()[None], mask.shape)[0]
+
+
+def _skin(scene: Scene, own: Head, donor: Head, hole: Tensor) -> tuple[Tensor, Tensor]:
+    """The donor's skin in the person's tone, and where it shows."""
+    changed = own.hair * (1 - donor.hair) + donor.hair * (1 - own.hair)
+    shaded = scene.near(torch.maximum(own.hair, changed), SHADOW, 0.65)
+    shared = (own.bare * donor.bare > 0.7) * (1 - shaded).square()
+    ratio = ((own.picture + FLOOR) / (donor.picture + FLOOR)).log()
+    gain = scene.blurred(smooth_fill(ratio, shared + 1e-6 * donor.bare, 64), 0.04).exp()
+    skin = (donor.picture + FLOOR) * gain - FLOOR
+    spared = scene.near(own.features * (1 - own.hair), 0.016)
+    # Beside an ear that stays, the donor's would be a second one.
+    ears = donor.ears * (
+        1 - scene.near(own.ears, 0.07, 0.3) * (1 - hole * scene.near(own.skin, 0.03))
+    )
+    on_skin = shaded * own.skin * (1 - spared)
+    crown = ramp(-scene.places.imag, -0.45, -0.38) * (1 - own.skin - own.ears).relu()
+    free = torch.maximum(hole * (1 - own.ears), crown)
+    head = (donor.skin + donor.hair).clamp(max=1)
+    # Under a hairline there is skin, and not the background.
+    under = ramp(scene.blurred((donor.skin + donor.ears)[None], 0.02)[0], 0.1, 0.4)
+    under = under * (1 - donor.background - donor.clothes).relu() ** 2
+    shown = torch.maximum(on_skin * head, free * donor.skin.maximum(under))
+    return skin, torch.maximum(shown, ears * (1 - own.skin * (1 - hole))).clamp(0, 1)

@@ -1,0 +1,81 @@
+"""Says how much of a head each kind of style replaces: all its hair, its bangs, or its crown."""
+
+from dataclasses import replace
+
+import torch
+from skimage import color
+from torch import Tensor
+
+from ppe_core.hairstyles.compositing import Dress, Head, Scene, coloured, restyled
+from ppe_core.hairstyles.inpainting import smooth_fill
+from ppe_core.parts.matting import ramp
+from ppe_core.prompts.hairstyles import BALD, Hairstyle
+from ppe_core.shapes.fields import oval
+
+# A dark hat suits any light.
+NAVY = (17.0, 1.5, -9.0)
+
+
+def dressed(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Dress:
+    if style.hat > 0:
+        return _with_hat(scene, own, donor, style)
+    if style.length == BALD:
+        return restyled(scene, own, _shaved(scene, donor), None)
+    hair = own.picture[:, own.hair * (1 - own.hat) > 0.9]
+    colour = hair.mean(dim=1) if hair.shape[1] > (0.08 * scene.side) ** 2 else None
+    if style.whole or colour is None:
+        return restyled(scene, own, donor, colour)
+    return _with_bangs(scene, own, donor, colour)
+
+
+def _shaved(scene: Scene, donor: Head) -> Head:
+    """Most bald donors have some hair left above the ears."""
+    scalp = smooth_fill(donor.picture, donor.bare**4 * (1 - scene.near(donor.hair, 0.02)) + 1e-6)
+    left = scene.near(donor.hair, 0.02) * (donor.skin + donor.hair)
+    picture = donor.picture.lerp(scalp * (1 - 0.12 * donor.hair), left)
+    return replace(donor, picture=picture, skin=donor.skin + donor.hair, hair=0 * donor.hair)
+
+
+def _with_bangs(scene: Scene, own: Head, donor: Head, colour: Tensor) -> Dress:
+    """Or without them. The rest of the hair stays, and the new fades into it."""
+    brow = (own.skin * (scene.places.imag - 0.5).abs().lt(0.06)).flatten()
+    middle = (scene.places.real.flatten() @ brow) / brow.sum().clamp(min=1)
+    both = (own.hair + own.skin).minimum(donor.hair + donor.skin).clamp(max=1)
+    window = oval(scene.places, middle + 0.31j, 0.36, 0.3, 0.68) * (
+        1 - scene.near(1 - both, 0.035, 0.9)
+    )
+    window = window.maximum(donor.hair * own.skin * (scene.places.imag < 0.46))
+    dress = restyled(scene, replace(own, hair=own.hair * (window > 0)), donor, colour, own.picture)
+    return Dress(own.picture.lerp(dress.picture, window), dress.share * window, {})
+
+
+def _with_hat(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Dress:
+    """Hair above the brim goes, and hair below it stays."""
+    across, heights = scene.places.real, scene.places.imag
+    donor = replace(donor, hair=donor.hair * ramp(-heights, -0.6, -0.56), ears=0 * donor.ears)
+    if not (worn := donor.hair > 0.5).any():
+        return Dress(own.picture, 0 * own.hair, {})
+    # Where it grips the head, at each side, hair comes out from under it and spreads.
+    grip = worn & (heights > heights[worn].quantile(0.6))
+    above = torch.zeros_like(own.hair)
+    for side in (-1, 1):
+        outer = grip & (side * across > (side * across[grip]).quantile(0.93))
+        edge, level = (side * across[outer]).mean(), heights[outer].mean()
+        beyond = side * across - edge - 0.22 * (heights - level).relu().sqrt()
+        here = side * (across - across[worn].mean()) >= 0
+        above += here * ramp(beyond, -0.008, 0.008).maximum(ramp(level - heights, 0, 0.02))
+    grey = donor.picture.mean(dim=0, keepdim=True).expand(3, -1, -1)
+    rgb = torch.from_numpy(color.lab2rgb(style.hat_colour or NAVY)).float()
+    hat = replace(
+        donor,
+        picture=donor.picture.lerp(coloured(grey, worn, rgb, 0.1), (3 * donor.hair).clamp(max=1)),
+    )
+    dress = restyled(scene, replace(own, hair=own.hair * above.maximum(own.hat)), hat, None)
+    # The hat shades what hangs below it.
+    shadow = (
+        scene.near(donor.hair, 0.07, 1) ** 2
+        * (1 - donor.hair)
+        * (own.hair + own.skin)
+        * (1 - above)
+    )
+    return Dress(dress.picture * (1 - 0.5 * shadow), dress.share.maximum(shadow), dress.guessed)
