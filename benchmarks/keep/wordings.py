@@ -134,7 +134,7 @@ SETS = {
             "wavy hair, green eyes and earrings < long hair",
         },
     ),
-    "0.3.0": PromptSet(
+    "development-5": PromptSet(
         70_000,
         {
             "colour": "give me auburn hair < hair; bleach the hair blonde < dark hair; "

@@ -20,7 +20,7 @@ def draw_earrings(worn: Worn, face: Parsing) -> Layer:
     circle = torch.polar(torch.ones(49), torch.linspace(0, 2 * math.pi, 49))
     colour, layer = worn.colour or GOLD, Layer.paint(0 * places().real, GOLD)
     for lobe, side in _lobes(face):
-        if "hoop" in worn.kinds or not worn.kinds & {"stud", "drop"}:
+        if "hoop" in worn.kinds or not worn.kinds & {"stud", "drop", "small"}:
             radius = (0.05 if "hoop" in worn.kinds else 0.034) * size
             hoop = lobe + radius * (0.55 * circle.real + 1j * (circle.imag + 1) + 0.15 * side)
             # Its back half goes behind the lobe and the jaw.
@@ -57,5 +57,5 @@ def _lobes(face: Parsing) -> list[tuple[Tensor, int]]:
             low = min(float(ear.imag.quantile(0.93)), float(usual.imag) + 0.015)
             found.append((ear[(ear.imag - low).abs().argsort()[:20]].mean() - 0.006j, side))
         elif side * yaw < HIDDEN_YAW:
-            found.append((usual + 0.024 * side - 0.012j, side))
+            found.append((usual + 0.014 * side - 0.012j, side))
     return found

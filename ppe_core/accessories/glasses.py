@@ -49,22 +49,57 @@ def draw_glasses(worn: Worn, face: Parsing) -> Layer:
     lens = next(lens for kind, lens in _LENSES.items() if kind in worn.kinds)
     rim = next((width for kind, width in _WIDTHS.items() if kind in worn.kinds), lens.rim)
     outlines = [_outline(lens, worn, face, side) for side in (-1, 1)]
-    inner, hinges = ([outline[at] for outline in outlines] for at in (54, 92))
-    bridge = [arc(inner[0], inner[0].lerp(inner[1], 0.5) - 0.012j, inner[1])]
-    if "aviator" in worn.kinds:
-        tops = [outline[66] for outline in outlines]
-        bridge.append(arc(tops[0], tops[0].lerp(tops[1], 0.5) - 0.002j, tops[1]))
-    ends = [hinge + 0.016 * side for hinge, side in zip(hinges, (-1, 1), strict=True)]
-    joints = [torch.stack(pair) for pair in zip(hinges, ends, strict=True)]
-    front = drawn(outlines, rim).maximum(drawn(bridge + joints, max(1.15 * rim, 0.006)))
-    # Plastic frames are heavier along the top.
-    front = front.maximum(drawn([o[50:] - 0.45j * rim for o in outlines], rim))
-    lenses, metal = drawn(outlines), rim < 0.01
+    lenses, metal = drawn(outlines), rim < 0.009
+    hinges = [
+        outline[91] + (0.014 + rim / 2) * side
+        for outline, side in zip(outlines, (-1, 1), strict=True)
+    ]
+    front = (
+        _wire(outlines, hinges, rim, "aviator" in worn.kinds)
+        if metal
+        else _moulded(outlines, hinges, rim)
+    )
     colour = worn.colour or (GOLD if "aviator" in worn.kinds else GUNMETAL if metal else PLASTIC)
-    arms = _arms(face, ends, max(rim, 0.006)) * (1 - lenses)
-    frame = solid(front.maximum(arms), colour, max(rim, 0.006), 0.55 if metal else 0.4)
+    arms = _arms(face, hinges, max(1.3 * rim, 0.006)) * (1 - lenses)
+    frame = solid(front.maximum(arms), colour, max(rim, 0.006), 0.55 if metal else 0.35)
+    if not metal:
+        rivets = drawn(
+            [
+                torch.stack([h - 0.004 * s, h - 0.011 * s])
+                for h, s in zip(hinges, (-1, 1), strict=True)
+            ],
+            0.004,
+        )
+        frame = frame.under(Layer.paint(0.6 * rivets, (0.75, 0.75, 0.75)))
     bangs = enlarged(face.of("hair", "hat")) * ramp(-places().imag, -0.44, -0.4)
     return _glass(lenses, "sunglasses" in worn.kinds).under(frame).within(1 - bangs)
+
+
+def _wire(outlines: list[Tensor], hinges: list[Tensor], rim: float, barred: bool) -> Tensor:
+    bridges = [_bridge(outlines, 54, 0.012), *[_bridge(outlines, 66, 0.002)] * barred]
+    joints = [
+        torch.stack([outline[91], hinge]) for outline, hinge in zip(outlines, hinges, strict=True)
+    ]
+    return drawn(outlines, rim).maximum(drawn(bridges + joints, max(1.15 * rim, 0.006)))
+
+
+def _moulded(outlines: list[Tensor], hinges: list[Tensor], rim: float) -> Tensor:
+    """One piece: heavy along the brow and at the hinges, and light below."""
+    angles = torch.linspace(0, 2 * math.pi, 97)
+    widths = rim * (0.62 + 0.75 * (-angles.sin()).relu() ** 0.7 + 0.3 * angles.cos().square())
+    edges = [o + widths * (o - o.mean()) / (o - o.mean()).abs() for o in outlines]
+    corners = [
+        torch.stack([edge[80], hinge - 0.014j, hinge + 0.008j, edge[4]])
+        for edge, hinge in zip(edges, hinges, strict=True)
+    ]
+    bridge = torch.cat([_bridge(edges, 59, -0.004), _bridge(edges, 50, 0.012).flip(0)])
+    whole = ramp(soft(drawn([*edges, *corners, bridge]), 0.005), 0.3, 0.7)
+    return whole * (1 - soft(drawn(outlines), 0.001))
+
+
+def _bridge(outlines: list[Tensor], at: int, rise: float) -> Tensor:
+    left, right = (outline[at] for outline in outlines)
+    return arc(left, left.lerp(right, 0.5) - 1j * rise, right)
 
 
 def _outline(lens: Lens, worn: Worn, face: Parsing, side: int) -> Tensor:

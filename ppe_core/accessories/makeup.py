@@ -37,10 +37,10 @@ def draw_makeup(worn: Worn, face: Parsing) -> Layer:
         layer = layer.under(Layer.tint(mask, tint), Layer.paint(0.35 * mask, colour))
     ink = worn.colour if worn.colour and "shadow" not in kinds else INK
     if "liner" in kinds:
-        wing = 0.034 if "winged" in kinds else 0.012
-        strokes = [_stroke(upper, side, wing, 0.0085 * strength) for (upper, _), side in sides]
+        wing = 0.04 if "winged" in kinds else 0.02
+        strokes = [_stroke(upper, side, wing, 0.0105 * strength) for (upper, _), side in sides]
         below = drawn([lower[:16] + 0.002j for _, lower in lids], 0.0035)
-        mask = soft(drawn(strokes).maximum(0.45 * strength * below), 0.001)
+        mask = soft(drawn(strokes).maximum(0.6 * strength * below), 0.001)
         layer = layer.under(Layer.paint(0.93 * mask, ink))
     if "lashes" in kinds:
         mask = soft(drawn([upper for upper, _ in lids], 0.005), 0.002) * 0.8

@@ -143,6 +143,11 @@ def skin(before: Parsing, after: Parsing) -> Tensor:
     )
 
 
+def ageing_skin(before: Parsing, after: Parsing) -> Tensor:
+    """A beard or lips that are drawn anew are another person's."""
+    return skin(before, after) * (1 - grown(before.of("facial hair", "lips"), 2))
+
+
 def bare_skin(before: Parsing, after: Parsing) -> Tensor:
     return skin(before, after) * (1 - grown(before.of("facial hair", *MOUTH, *EYES, *BROWS), 3))
 

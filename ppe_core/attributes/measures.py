@@ -72,6 +72,11 @@ def beard(face: ParsedPicture) -> float:
     return _share(face.parsing.of("facial hair"), areas.beard_line(face.parsing))
 
 
+def hairy(area: Callable[[Parsing, Parsing], Tensor], face: ParsedPicture) -> float:
+    """The share of an area that has facial hair."""
+    return _share(face.parsing.of("facial hair"), area(face.parsing, face.parsing))
+
+
 def glasses(face: ParsedPicture) -> float:
     """The share of the picture that they cover."""
     return float(face.parsing.of("glasses").mean())

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from torch import Tensor
 
@@ -48,11 +49,13 @@ class Recipe:
     taken_off: Callable[[ParsedPicture], Tensor] | None = None
     shades_skin: bool = False
     """Whether skin in the area is meant to change colour."""
+    shown: Callable[[ParsedPicture], float] | None = None
+    """The share of its area that has the thing, where the first aim measures something else."""
     scraps: Callable[[Parsing], Tensor] | None = None
     """Where the parser may miss bits of what goes, to be known by their lost edges."""
 
 
-_CLOSE_MOUTH = Aim("mouth opening", -3.5, measures.mouth_opening, 0.006)
+_CLOSE_MOUTH = Aim("mouth opening", -3.5, measures.mouth_opening, 0.009)
 _MOUTH = areas.expression, ("eyes", "nose", "cheeks", "mouth", "jaw")
 _FACE = ("neck", "forehead", "eyebrows", "eyes", "nose", "cheeks", "mouth", "jaw")
 _NO_SMILE = Aim("smile", -3, measures.mouth_width, 0.19)
@@ -69,13 +72,13 @@ def recipe_for(attribute: Attribute) -> Recipe | None:
                 measures.age,
                 OLDEST,
                 then=1.15,
-                least=1 + years / 9,
+                least=1.7 + years / 11,
                 by=years,
             )
-            return Recipe((aim, Aim("wrinkles", years / 15)), areas.skin, _FACE)
+            return Recipe((aim, Aim("wrinkles", 0.5 + years / 18)), areas.ageing_skin, _FACE)
         # CLIP is a poor judge of a face that is getting younger.
-        aim = Aim("age", -min(1.8 + years / 9, 4.8))
-        return Recipe((aim,), areas.bare_skin, _FACE, removal.wrinkles)
+        aim = Aim("age", -min(2.4 + years / 9, 5))
+        return Recipe((aim, Aim("wrinkles", -1.2)), areas.bare_skin, _FACE, removal.wrinkles)
     return (_adding if attribute.sign > 0 else _removing)(attribute.name, attribute.degree)
 
 
@@ -87,8 +90,8 @@ def colouring_for(attribute: Attribute) -> Colouring | None:
         case ("blush", 1):
             return Colouring("cheeks", None, amount=0.8 + 0.2 * attribute.degree)
         case ("makeup", 1):
-            rose = read_colouring("rose lips")
-            return rose and replace(rose, amount=0.6)
+            rose = read_colouring("#c4595f lips")
+            return rose and replace(rose, amount=0.6 + 0.2 * attribute.degree, exact=False)
         case ("age", 1) if _years(attribute) >= GREYING_YEARS:
             return read_colouring("grey hair")
         case ("age", -1) if _years(attribute) >= GREYING_YEARS / 2:
@@ -138,14 +141,22 @@ def _adding(name: str, degree: int) -> Recipe | None:
                 "soul patch": areas.soul_patch,
                 "sideburns": areas.sideburns,
             }
-            return Recipe((growing, thickening, darkening), area[name], ("jaw",), shades_skin=True)
+            if name == "beard":
+                return Recipe(
+                    (growing, thickening, darkening), area[name], ("jaw",), shades_skin=True
+                )
+            aims, shown = (
+                (replace(growing, least=0.8), thickening, darkening),
+                partial(measures.hairy, area[name]),
+            )
+            return Recipe(aims, area[name], ("jaw",), shades_skin=True, shown=shown)
         case "glasses":
             aim = Aim("glasses", 4, measures.glasses, 0.05, past=0.4)
             clearing = Aim("lens tint", -4, measures.lens_darkness, 0.3)
             return Recipe((aim, clearing), areas.glasses, ("eyes",))
         case "sunglasses":
             aim = Aim("sunglasses", 2.6, measures.lens_darkness, 0.7, past=0.1)
-            return Recipe((aim,), areas.sunglasses, ("eyes",))
+            return Recipe((aim,), areas.sunglasses, ("eyes",), removal.eye_sockets)
     return None
 
 

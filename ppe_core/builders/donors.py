@@ -58,7 +58,7 @@ def fit_donors(models: Models, progress: Progress, screened: int = SCREENED) -> 
     scores = seen @ torch.stack([maleness_text(models.vocabulary), earrings], dim=1)
     traits = torch.cat([traits, scores], dim=1)
     axes, outline_axes = _axes(seen, AXES), _axes(outlines, OUTLINE_AXES)
-    hair = torch.stack([length_of(layouts), bangs_of(layouts), layouts.mean(dim=(1, 2))], dim=1)
+    hair = torch.stack([length_of(layouts), bangs_of(layouts)], dim=1)
     inputs = [
         traits[:, 3:4],
         outlines @ outline_axes.T,
@@ -68,8 +68,8 @@ def fit_donors(models: Models, progress: Progress, screened: int = SCREENED) -> 
     ]
     directions = torch.linalg.pinv(torch.cat(inputs, dim=1).double()).float() @ ws
     codes, levels = (seen - seen.mean(dim=0)) @ axes.T, (255 * layouts).round().byte()
-    posing = directions[1 : 1 + len(outline_axes)]
-    return Donors(seeds, codes, axes, levels, traits, outline_axes, posing, directions[0])
+    sex, posing, length = directions[: len(outline_axes) + 2].split([1, len(outline_axes), 1])
+    return Donors(seeds, codes, axes, levels, traits, outline_axes, posing, sex[0], length[0])
 
 
 def _screen(models: Models, ws: Tensor) -> Tensor:

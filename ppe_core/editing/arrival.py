@@ -64,6 +64,8 @@ def _measured(
 ) -> Iterator[Fault]:
     if not move.rows:
         yield from [_already(term)] * (len(ways.names) == 1)
+    elif after and move.recipe and move.recipe.shown:
+        yield from [_missed(term, STRONGER)] * (move.recipe.shown(after) < ARRIVED / 2)
     elif after and move.recipe and (aim := move.recipe.aims[0]).measure and not ways.shapes:
         sign, start = (1 if aim.most > 0 else -1), aim.measure(before)
         wanted = min(sign * (aim.goal - start), aim.by)

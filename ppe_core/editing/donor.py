@@ -29,7 +29,8 @@ from ppe_core.shapes.fields import points, thin_plate
 
 # The later rows stay the person's, for their colours and light. A hat brings its own colour.
 HAIR_ROWS, HAT_ROWS = 8, 12
-POSING_ROUNDS = 2
+POSING_ROUNDS, NO_EARRINGS = 2, 0.8
+SHORTEST, WAVY = 1.5, 1.7
 # Each attempt takes a variant that no user is likely to ask for.
 ATTEMPT_VARIANTS = 11
 _LINED_UP = ("jaw", "forehead", "irises", "nose", "left brow", "right brow")
@@ -58,7 +59,10 @@ def find_donor(models: Models, face: Face, crop: Tensor, style: Hairstyle, step:
             donor = torch.from_numpy(taken)
         else:
             donor = _chosen(models, crop, wish, variant)
-        return _posed(models, torch.cat([donor[:rows], face.latent[rows:]]), own)
+        # Short hair is measured too roughly to be steered by it.
+        steered = wish.length and wish.length >= hairstyles.EARS and not step.reference
+        latent = torch.cat([donor[:rows], face.latent[rows:]])
+        return _posed(models, latent, own, wish.length if steered else None)
 
     key = ("donor", face.latent, crop, style, variant, step.reference)
     latent = models.cache.get("small", key, search)
@@ -69,7 +73,8 @@ def find_donor(models: Models, face: Face, crop: Tensor, style: Hairstyle, step:
     field = thin_plate(torch.cat([here, _CORNERS]), torch.cat([there - here, 0 * _CORNERS]))
     shifts = field(pixel_centres(64, 64) / 64, torch.ones(64, 64))
     shifts = torch.view_as_real(shifts).permute(2, 0, 1)[None]
-    length = wish.length if wish.length is not None else float(length_of(layout_of(drawn)))
+    unasked = wish.length is None or step.reference
+    length = float(length_of(layout_of(drawn))) if unasked else wish.length or 0.0
     return Donor(latent, shifts, lined_up(pixels, shifts), length)
 
 
@@ -90,18 +95,30 @@ def _wish(models: Models, own: Parsing, style: Hairstyle) -> Wish:
         further = [each for each in steps[:: style.longer] if style.longer * (each - now) > 0.7]
         length = further[0] if further else steps[:: style.longer][-1]
     keeping = length is None and style.hat <= 0
+    if keeping:
+        length = now
     # Hair this short has no texture to show, and under a hat there is no telling.
-    if keeping and now < 1.4 and (style.text or style.bangs > 0 or style.hat):
-        length, keeping = (1.1 if style.hat else 1.5), False
+    if keeping and now < SHORTEST and (style.text or style.bangs > 0 or style.hat):
+        length, keeping = (hairstyles.SHORT if style.hat else SHORTEST), False
     text = style.text or ("straight bangs" if style.bangs > 0 else "hair")
-    # CLIP finds curls in every textured head, so waves are told from those.
-    others = ["curly hair", "hair"] if "wavy" in text else ["hair", "short hair", "long hair"]
-    others = ["a hat", "hair"] if style.hat > 0 else others
+    others, level = (
+        (["a hat", "hair"] if style.hat > 0 else ["hair", "short hair", "long hair"]),
+        10.0,
+    )
+    # CLIP's "wavy" finds curls or nothing. Waves lie between curls and straight hair.
+    if "wavy" in text:
+        text, others, level = "curly hair", ["straight hair"], WAVY
     wanted, *usual = embed_phrases(models.clip, [text, *others])
     direction = (text != "hair") * (wanted - torch.stack(usual).mean(dim=0))
     bangs = (style.bangs + 1) / 2 if style.bangs else float(bangs_of(layout)) * (style.hat == 0)
     return Wish(
-        direction, length, bangs, bool(style.bangs), style.hat > 0, layout if keeping else None
+        direction,
+        level,
+        length,
+        bangs,
+        bool(style.bangs),
+        style.hat > 0,
+        layout if keeping else None,
     )
 
 
@@ -110,12 +127,16 @@ def _chosen(models: Models, crop: Tensor, wish: Wish, variant: int) -> Tensor:
     maleness = float(models.embed(crop)[0] @ maleness_text(models.vocabulary))
     chosen = donors.choose(wish, float(nose_offset(models.parse(crop))[0]), maleness, variant)
     mean = generator.sample(donors.seeds[chosen].tolist(), TRUNCATION).mean(dim=0)
-    return mean + donors.towards_sex(chosen, maleness)
+    # Many donors wear earrings, and the person did not ask for any.
+    mean -= NO_EARRINGS * models.fitted().directions["earrings"]
+    short = wish.length is not None and wish.length < hairstyles.EARS
+    # Longer hair hides the neck and the skull, and would shorten on its way to a man.
+    return mean + short * donors.towards_sex(chosen, maleness)
 
 
 @torch.no_grad()
-def _posed(models: Models, latent: Tensor, like: Parsing) -> Tensor:
+def _posed(models: Models, latent: Tensor, like: Parsing, length: float | None) -> Tensor:
     for _ in range(POSING_ROUNDS):
         drawn = models.parser.parse(models.generator.preview(latent[None]).clamp(-1, 1))
-        latent[:HAIR_ROWS] += models.fitted().donors.posing(drawn, like)
+        latent[:HAIR_ROWS] += models.fitted().donors.posing(drawn, like, length)
     return latent

@@ -54,7 +54,12 @@ def restyle(
         picture = texture.filtered(scaled(picture, working_size(real, len(donor.pixels))))
     parsing = models.parse(from_pixels(donor.pixels[None]))
     head = donor_head(picture[0], parsing.of, ("hat",) if style.hat > 0 else ("hair",))
-    head = placed(head, scene, donor.length, own.hair if style.length is None else None)
+    head = placed(
+        head,
+        scene,
+        donor.length,
+        None if style.length or style.longer or step.reference else own.hair,
+    )
     dress = dressed(scene, own, head, replace(style, length=donor.length))
     # A slight factor is a slight change, as it is for every other way.
     weights = min(abs(step.factor), 1) * _allowed(models, photo, real, scene, step)

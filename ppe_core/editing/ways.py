@@ -134,7 +134,15 @@ def _for_attribute(term: Term, attribute: Attribute, attempt: int, fitted: bool)
             return Ways(attribute)
         attribute = Attribute("glasses", -1)
     measured = attribute if fitted and recipe_for(attribute) else None
-    return Ways(measured, None, colouring, worn, shapes_for(attribute))
+    # The generator's beards end at the chin.
+    long = attribute.name == "beard" and attribute.sign > 0 and "long" in term.phrase
+    return Ways(
+        measured,
+        None,
+        colouring,
+        worn,
+        (Shape("beard length", 1),) if long else shapes_for(attribute),
+    )
 
 
 def _merged(found: dict[Term, Ways]) -> dict[Term, Ways]:

@@ -10,14 +10,18 @@ from torch import Tensor
 
 from ppe_core.hairstyles.inpainting import inpaint, scaled_to, smooth_fill
 from ppe_core.parts.matting import blur, ramp
+from ppe_core.shapes.fields import oval
 
 # Distances are found at this many cells to the frame's side.
 CELLS = 192
-# In shares of that side: stray strands lie this far from the hair, and its shadow on the skin.
-STRANDS, SHADOW = 0.045, 0.05
+# In shares of that side: how far stray strands are wiped from a busy ground and from a plain one,
+# and how far hair shades the skin.
+STRANDS, SHADOW = (0.016, 0.085), 0.06
+# The ground's own contrast, from plain to busy.
+BUSY = (0.012, 0.028)
 # An ear that shows less than this share of the donor's was partly hidden, and is replaced.
 WHOLE_EAR = 0.6
-FLOOR = 0.04
+FLOOR, WISPY = 0.04, 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,15 +81,18 @@ def restyled(
     scene: Scene, own: Head, donor: Head, colour: Tensor | None, behind: Tensor | None = None
 ) -> Dress:
     """The donor's hair gets the mean RGB `colour`. `behind` saves filling in what the old hid."""
-    ears = _ears_to_keep(scene, own, donor) if donor.ears.any() else own.ears
-    going = (own.hair + own.ears).clamp(max=1) * (1 - ears)
-    hole = ramp(going, 0.02, 0.2).maximum(
-        scene.near(going, STRANDS, 0.4) * (1 - own.skin - ears).relu()
-    )
+    own, donor, lost = _one_pair_of_ears(scene, own, donor)
+    going = (own.hair * (1 - own.ears) + lost).clamp(max=1)
+    busy, smooth = _ground(scene, own, going)
+    # On a plain ground a strand shows and a patch does not. On a busy one it is the reverse.
+    reach = STRANDS[1] + (STRANDS[0] - STRANDS[1]) * busy.maximum(own.clothes)
+    strays = 1 - ramp(scene.distance(going) / reach, 0.6, 1)
+    hole = ramp(going, 0.02, 0.2).maximum(strays * (1 - own.skin - own.ears).relu())
     body = torch.zeros_like(hole)
     if behind is None:
         behind, body = _behind(scene, own, donor, hole)
-    skin, shown = _skin(scene, replace(own, ears=ears), donor, hole)
+        behind = behind.lerp(smooth, (1 - busy) * (1 - body))
+    skin, shown = _skin(scene, own, donor, hole)
     hair = _unmixed(donor)
     hair = hair if colour is None else coloured(hair, donor.hair > 0.9, colour)
     picture = own.picture.lerp(behind, hole).lerp(skin, shown).lerp(hair, donor.hair)
@@ -105,14 +112,33 @@ def coloured(picture: Tensor, inside: Tensor, colour: Tensor, floor: float = FLO
     return ((picture + floor) * gain[:, None, None] - floor).clamp(0, 1)
 
 
-def _ears_to_keep(scene: Scene, own: Head, donor: Head) -> Tensor:
-    kept = torch.zeros_like(own.ears)
+def _one_pair_of_ears(scene: Scene, own: Head, donor: Head) -> tuple[Head, Head, Tensor]:
+    """On each side the person's, or else the donor's. The third is what the person loses."""
+    kept, lost, lent = (torch.zeros_like(own.ears) for _ in range(3))
     for side in (scene.places.real < 0.5, scene.places.real >= 0.5):
-        if (own.ears * side).sum() >= WHOLE_EAR * (donor.ears * side).sum():
+        ear = own.ears * side
+        if ear.sum() >= WHOLE_EAR * (donor.ears * side).sum():
             # Its dark hollow passes for hair.
-            closed = scene.distance(1 - scene.near(own.ears * side, 0.04, 0.1)) > 0.041
-            kept += (own.ears * side).maximum(scene.blurred(closed[None].float(), 0.008)[0])
-    return kept
+            closed = scene.distance(1 - scene.near(ear, 0.04, 0.1)) > 0.041
+            # Among hair, the donor's ear fills what would be a gap.
+            lent += donor.ears * side * scene.near(donor.hair * (scene.places.imag > 0.55), 0.07)
+            kept += ear.maximum(scene.blurred(closed[None].float(), 0.008)[0])
+        else:
+            lost, lent = lost + ear, lent + donor.ears * side
+    return replace(own, ears=kept), replace(donor, ears=lent), lost
+
+
+def _ground(scene: Scene, own: Head, going: Tensor) -> tuple[Tensor, Tensor]:
+    """How busy the background is on each side, from 0 to 1, and its colour without the strands."""
+    ground = (own.background > 0.8) & (scene.distance(going + own.skin) > 0.02)
+    level = smooth_fill(own.picture, ground + 1e-9, 64)
+    detail = (scene.blurred(own.picture, 0.008) - level).abs().mean(dim=0)
+    left = ramp(-scene.places.real, -0.6, -0.4)
+    near = ground & (scene.distance(going) < 0.2)
+    sides = (detail[near & side][::5] for side in (left > 0.5, left <= 0.5))
+    first, second = (ramp(d.quantile(0.7), *BUSY) if len(d) else torch.zeros(()) for d in sides)
+    plain = ground * (detail < BUSY[1]) + 1e-9 * (1 - own.skin)
+    return first * left + second * (1 - left), smooth_fill(own.picture, plain, 96)
 
 
 def _unmixed(head: Head) -> Tensor:
@@ -124,16 +150,23 @@ def _unmixed(head: Head) -> Tensor:
 
 def _behind(scene: Scene, own: Head, donor: Head, hole: Tensor) -> tuple[Tensor, Tensor]:
     """The background and the clothes, where hair hid them, and where the clothes are."""
-    clear = (hole < 0.05) * (1 - scene.near(own.skin + own.ears, 0.012))
+    clear, heights = (hole < 0.05).float(), scene.places.imag
     wanted = (hole > 0) * (donor.hair < 0.98) * (donor.skin < 0.98)
-    below = scene.places.imag > 1
-    seen = (own.clothes + own.skin > 0.5) & (hole < 0.5) & (scene.places.imag > 0.85)
-    body = _hull(seen | ((donor.clothes + donor.skin > 0.5) & (scene.places.imag > 0.97) & ~below))
-    body = torch.maximum(body, donor.clothes * ~below)
-    ground, cloth = (clear * (part > 0.8) for part in (own.background, own.clothes))
+    # The donor's shoulders have a natural slope. Below the frame there is only the hull.
+    seen = (own.clothes + own.skin > 0.5) & (hole < 0.5) & (heights > 0.85)
+    hull = _hull(seen | ((donor.clothes + donor.skin > 0.5) & (heights > 0.97) & (heights <= 1)))
+    body = (hull * ramp(heights, 0.95, 1.02)).maximum(donor.clothes)
+    ground = clear * (own.background > 0.8) * (1 - scene.near(own.skin + own.ears, 0.012))
+    cloth = clear * (own.clothes > 0.8)
+    # Bare shoulders.
+    skin = clear * (own.bare > 0.8) * (heights > 1)
+    if skin.sum() > max(2 * float(cloth.sum()), 0.01 * scene.side**2):
+        cloth = cloth + skin
     # The edge of what is seen stays where it is.
-    body = torch.maximum(body * (1 - scene.near(ground, 0.03)), scene.near(cloth, 0.02))
-    body = ramp(scene.blurred(body[None] * (scene.places.imag > 0.8), 0.025)[0], 0.42, 0.58)
+    body = torch.maximum(body * (1 - scene.near(ground, 0.04)), scene.near(cloth, 0.025))
+    # A body goes on down: it does not float.
+    body = body.minimum((body + own.skin).flip(0).cummin(dim=0).values.flip(0)).maximum(cloth)
+    body = ramp(scene.blurred(body[None], 0.035)[0], 0.44, 0.56)
     layers = [
         inpaint(own.picture, known, wanted * area)
         if known.sum() > (0.04 * scene.side) ** 2 and (wanted * area).any()
@@ -162,15 +195,19 @@ def _skin(scene: Scene, own: Head, donor: Head, hole: Tensor) -> tuple[Tensor, T
     """The donor's skin in the person's tone, and where it shows."""
     changed = own.hair * (1 - donor.hair) + donor.hair * (1 - own.hair)
     shaded = scene.near(torch.maximum(own.hair, changed), SHADOW, 0.65)
+    # Bangs leave wisps that no matte finds, so then all of the forehead goes.
+    forehead = oval(scene.places, torch.tensor(0.5 + 0.33j), 0.2, 0.09)
+    if (own.hair * forehead).sum() > WISPY * forehead.sum():
+        shaded = shaded.maximum(ramp(-scene.places.imag, -0.45, -0.41))
     shared = (own.bare * donor.bare > 0.7) * (1 - shaded).square()
     ratio = ((own.picture + FLOOR) / (donor.picture + FLOOR)).log()
     gain = scene.blurred(smooth_fill(ratio, shared + 1e-6 * donor.bare, 64), 0.04).exp()
     skin = (donor.picture + FLOOR) * gain - FLOOR
+    # The generator's ears are redder than most.
+    plain = smooth_fill(own.picture, shared + 1e-6, 48)
+    skin = skin.lerp(plain * skin.mean(dim=0) / plain.mean(dim=0).clamp(min=0.02), 0.5)
+    skin = skin + _pores(own, donor, shared > 0.5)
     spared = scene.near(own.features * (1 - own.hair), 0.016)
-    # Beside an ear that stays, the donor's would be a second one.
-    ears = donor.ears * (
-        1 - scene.near(own.ears, 0.07, 0.3) * (1 - hole * scene.near(own.skin, 0.03))
-    )
     on_skin = shaded * own.skin * (1 - spared)
     crown = ramp(-scene.places.imag, -0.45, -0.38) * (1 - own.skin - own.ears).relu()
     free = torch.maximum(hole * (1 - own.ears), crown)
@@ -179,4 +216,17 @@ def _skin(scene: Scene, own: Head, donor: Head, hole: Tensor) -> tuple[Tensor, T
     under = ramp(scene.blurred((donor.skin + donor.ears)[None], 0.02)[0], 0.1, 0.4)
     under = under * (1 - donor.background - donor.clothes).relu() ** 2
     shown = torch.maximum(on_skin * head, free * donor.skin.maximum(under))
-    return skin, torch.maximum(shown, ears * (1 - own.skin * (1 - hole))).clamp(0, 1)
+    return skin, torch.maximum(
+        shown, donor.ears * (1 - own.ears) * (1 - own.skin * (1 - hole))
+    ).clamp(0, 1)
+
+
+def _pores(own: Head, donor: Head, bare: Tensor) -> Tensor:
+    """Noise that makes the donor's skin as rough as the person's."""
+    if not bare.any():
+        return torch.zeros(())
+    greys = torch.stack([own.picture.mean(dim=0), donor.picture.mean(dim=0)])
+    theirs, given = 1.5 * (greys - blur(greys, 3))[:, bare].abs().median(dim=1).values
+    noise = torch.randn(1, *bare.shape, generator=torch.Generator().manual_seed(0))
+    noise = blur(noise, 1) + 0.2 * noise
+    return noise / noise.std() * (theirs**2 - given**2).relu().sqrt()

@@ -27,11 +27,11 @@ _BANDS = {
     "neck": (15, 16, 0.3),
 }
 # Each is in standard deviations of CLIP's score.
-LENGTH_COST, BANGS_COST, LAYOUT_COST = 2.5, 2.5, 8
+LENGTH_COST, BANGS_COST, LAYOUT_COST = 2.5, 2.5, 5
 WORN_COST, EARRING_COST, SEX_COST, YAW_COST = 25, 0.4, 0.15, 4
 # For hair that the frame's sides cut off.
 SPILL_COST = 3
-# The share of the gap in sex that a donor is moved by. The rest keeps a bob a bob on a man.
+# The share of the gap in sex that a donor is moved by.
 SEX_SHARE = 0.6
 
 
@@ -39,6 +39,8 @@ SEX_SHARE = 0.6
 class Wish:
     text: Tensor
     """(512,): CLIP's direction to the style."""
+    level: float
+    """How far along it will do, in standard deviations. Past that is as bad as short of it."""
     length: float | None
     """As `length_of` measures it."""
     bangs: float
@@ -66,11 +68,13 @@ class Donors:
     """(P, 512): for one unit along each of those, with the hair held as it is."""
     sex_direction: Tensor
     """(512,): likewise for one unit of CLIP's male."""
+    length_direction: Tensor
+    """(512,): likewise for one unit of length."""
 
     def choose(self, wish: Wish, yaw: float, maleness: float, variant: int) -> Tensor:
         """Indices. Each variant averages others of the best."""
         hats, glasses, yaws, male, earrings = self.traits.T
-        scores = _standardised(self.codes @ (self.axes @ wish.text))
+        scores = -(_standardised(self.codes @ (self.axes @ wish.text)) - wish.level).abs()
         scores -= YAW_COST * (yaws - yaw).abs() + SEX_COST * (male - maleness).abs() / male.std()
         scores -= WORN_COST * glasses + EARRING_COST * _standardised(earrings).relu()
         scores -= WORN_COST * ((0.12 - hats).relu() if wish.hat else hats)
@@ -96,10 +100,11 @@ class Donors:
         """(512,): so that the neck and the skull suit the person."""
         return SEX_SHARE * (maleness - self.traits[chosen, 3].mean()) * self.sex_direction
 
-    def posing(self, drawn: Parsing, wanted: Parsing) -> Tensor:
-        """(512,): the move in W that takes a head from the one outline to the other."""
+    def posing(self, drawn: Parsing, wanted: Parsing, length: float | None) -> Tensor:
+        """(512,): the move in W that gives a head the other's outline, and hair of that length."""
+        longer = 0 if length is None else length - float(length_of(layout_of(drawn)))
         gap = (wanted.landmarks - drawn.landmarks)[OUTLINE].flatten()
-        return (self.outline_axes @ gap) @ self.outline_directions
+        return (self.outline_axes @ gap) @ self.outline_directions + longer * self.length_direction
 
     @cached_property
     def _layouts(self) -> Tensor:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import torch
 from PIL import Image
@@ -21,7 +22,8 @@ MAX_PIXELS = 1 << 20
 # As far as new hair goes, in shares of the frame.
 REACH = torch.tensor([-0.25 - 0.25j, 1.25 - 0.25j, -0.25 + 1.5j, 1.25 + 1.5j])
 # How far it hangs below the frame, for each unit of length past the shoulders.
-HANGING = 0.55
+HANGING = 0.42
+EARS, EARS_REACH = 0.5 + 0.55j, 0.46
 _SKIN = ("skin", "neck", "facial hair", "glasses", *INNER_PARTS)
 _FEATURES = ("facial hair", "glasses", *INNER_PARTS)
 
@@ -55,13 +57,15 @@ def own_head(
 
     def probability(*names: str) -> Tensor:
         maps = torch.stack([parts.probability(name) for name in names]).sum(dim=0)
-        found = sample(maps[None, None], shares, "bilinear")[0, 0]
+        found = sample(maps[None, None], shares.clamp(0, 1), "bilinear")[0, 0]
         # Below the parser's box the body goes on, and elsewhere the background.
-        return found * (inside | (shares[..., 1] > 1)) + ("background" in names) * (
-            ~inside & (shares[..., 1] <= 1)
-        )
+        body = (shares[..., 1] > 1) & ("hair" not in names)
+        return torch.where(inside | body, found, float("background" in names))
 
-    return _head(picture, probability, going)
+    head = _head(picture, probability, going)
+    # Fingers pass for ears.
+    ears = head.ears * ((scene.places - EARS).abs() < EARS_REACH) * (scene.places.imag < 0.78)
+    return replace(head, ears=ears, skin=head.skin + head.ears - ears)
 
 
 def donor_head(picture: Tensor, probability: Probability, coming: tuple[str, ...]) -> Head:

@@ -12,7 +12,7 @@ from ppe_core.photos.frames import pixel_centres, sample
 PATCH, STRIDE = 7, 2
 # The picture's area at each level, as the side of a square.
 SIDES = (40, 72, 128)
-ROUNDS = 2
+ROUNDS, CHOICES = 2, 6
 MAX_SOURCES, MIN_SOURCES = 5000, 12
 # For taking a patch from a whole picture away: sideways, and up or down, where scenes change more.
 DISTANCE_COSTS = (0.5, 2.0)
@@ -87,8 +87,11 @@ def _matches(guess: Tensor, sure: Tensor, wanted: Tensor, sources: Tensor) -> Te
         torch.cat([weights, -2 * weights * values[targets]], dim=1)
         @ torch.cat([there * there, there], dim=1).T
     )
+    # Any of the best few, as one patch that is copied side by side makes a grid.
+    best = distances.topk(CHOICES, largest=False).indices
+    picks = torch.randint(CHOICES, (len(best), 1), generator=torch.Generator().manual_seed(0))
     offsets = torch.zeros(*active.shape, 2)
-    offsets[active] = places[sources[distances.argmin(dim=1)]] - places[targets]
+    offsets[active] = places[sources[best.gather(1, picks)[:, 0]]] - places[targets]
     return torch.view_as_complex(offsets)
 
 

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import torch
 from skimage import color
-from torch import Tensor
 
-from ppe_core.hairstyles.compositing import Dress, Head, Scene, coloured, restyled
+from ppe_core.hairstyles.compositing import FLOOR, Dress, Head, Scene, coloured, restyled
 from ppe_core.hairstyles.inpainting import smooth_fill
 from ppe_core.parts.matting import ramp
 from ppe_core.prompts.hairstyles import BALD, Hairstyle
@@ -25,7 +24,7 @@ def dressed(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Dress:
     colour = hair.mean(dim=1) if hair.shape[1] > (0.08 * scene.side) ** 2 else None
     if style.whole or colour is None:
         return restyled(scene, own, donor, colour)
-    return _with_bangs(scene, own, donor, colour)
+    return _with_bangs(scene, own, donor)
 
 
 def _shaved(scene: Scene, donor: Head) -> Head:
@@ -36,23 +35,35 @@ def _shaved(scene: Scene, donor: Head) -> Head:
     return replace(donor, picture=picture, skin=donor.skin + donor.hair, hair=0 * donor.hair)
 
 
-def _with_bangs(scene: Scene, own: Head, donor: Head, colour: Tensor) -> Dress:
+def _with_bangs(scene: Scene, own: Head, donor: Head) -> Dress:
     """Or without them. The rest of the hair stays, and the new fades into it."""
     brow = (own.skin * (scene.places.imag - 0.5).abs().lt(0.06)).flatten()
     middle = (scene.places.real.flatten() @ brow) / brow.sum().clamp(min=1)
     both = (own.hair + own.skin).minimum(donor.hair + donor.skin).clamp(max=1)
     window = oval(scene.places, middle + 0.31j, 0.36, 0.3, 0.68) * (
-        1 - scene.near(1 - both, 0.035, 0.9)
+        1 - scene.near(1 - ramp(scene.blurred(both[None], 0.03)[0], 0.5, 0.8), 0.035, 0.9)
     )
     window = window.maximum(donor.hair * own.skin * (scene.places.imag < 0.46))
-    dress = restyled(scene, replace(own, hair=own.hair * (window > 0)), donor, colour, own.picture)
+    # Lit as the hair that it joins is, place by place.
+    old, new = (
+        scene.blurred(smooth_fill(h.picture, h.hair**4 + 1e-6, 48), 0.08) for h in (own, donor)
+    )
+    lit = ((donor.picture + FLOOR) * (old + FLOOR) / (new + FLOOR) - FLOOR).clamp(0, 1)
+    donor = replace(donor, picture=donor.picture.lerp(lit, donor.hair))
+    dress = restyled(scene, replace(own, hair=own.hair * (window > 0)), donor, None, own.picture)
     return Dress(own.picture.lerp(dress.picture, window), dress.share * window, {})
 
 
 def _with_hat(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Dress:
     """Hair above the brim goes, and hair below it stays."""
     across, heights = scene.places.real, scene.places.imag
-    donor = replace(donor, hair=donor.hair * ramp(-heights, -0.6, -0.56), ears=0 * donor.ears)
+    # Cloth has a smooth edge, where the parser's is ragged.
+    cloth = scene.blurred(donor.hair[None] * (heights < 0.56), 0.035)[0]
+    picture = smooth_fill(donor.picture, donor.hair**4 + 1e-6).lerp(donor.picture, donor.hair**2)
+    cloth = ramp(cloth, 0.47, 0.6)
+    donor = replace(
+        donor, picture=donor.picture.lerp(picture, cloth), hair=cloth, ears=0 * donor.ears
+    )
     if not (worn := donor.hair > 0.5).any():
         return Dress(own.picture, 0 * own.hair, {})
     # Where it grips the head, at each side, hair comes out from under it and spreads.
@@ -64,6 +75,10 @@ def _with_hat(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Dress:
         beyond = side * across - edge - 0.22 * (heights - level).relu().sqrt()
         here = side * (across - across[worn].mean()) >= 0
         above += here * ramp(beyond, -0.008, 0.008).maximum(ramp(level - heights, 0, 0.02))
+    # What lies straight under the hat is under its brim.
+    above = above * (
+        1 - worn.cummax(dim=0).values * ~worn * ramp(scene.distance(own.skin), 0.14, 0.08)
+    )
     grey = donor.picture.mean(dim=0, keepdim=True).expand(3, -1, -1)
     rgb = torch.from_numpy(color.lab2rgb(style.hat_colour or NAVY)).float()
     hat = replace(
@@ -78,4 +93,9 @@ def _with_hat(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Dress:
         * (own.hair + own.skin)
         * (1 - above)
     )
-    return Dress(dress.picture * (1 - 0.5 * shadow), dress.share.maximum(shadow), dress.guessed)
+    kept = ramp(own.hair * (1 - own.hat), 0, 0.5) * (1 - above) * (1 - donor.hair)
+    return Dress(
+        dress.picture.lerp(own.picture, kept) * (1 - 0.5 * shadow),
+        dress.share.maximum(shadow),
+        dress.guessed,
+    )

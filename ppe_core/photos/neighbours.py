@@ -21,6 +21,8 @@ SURELY_OWN, OWN_SKIN, OTHER_FACE = 0.2, 0.36, 0.48
 # In the frame's sides too: skin that is narrower than this is no face.
 NARROWEST_FACE = 0.1
 HEAD_START = 0.2
+# A gap this wide, beside this share of the upper head, parts two people.
+GAP, MIN_ROWS = 0.02, 0.1
 HEAD_CENTRE, HEAD_RADIUS = 0.5 + 0.45j, 0.38
 _FACE = [OUTER_PARTS.index(part) for part in ("skin", "facial hair", "glasses")]
 _HEADWEAR = [OUTER_PARTS.index(part) for part in ("hair", "hat")]
@@ -81,6 +83,21 @@ def other_heads(frames: list[Frame], own: Frame, places: Tensor) -> Tensor:
     found = torch.zeros(places.shape)
     for frame in frames:
         found[(frame.from_photo(places) - HEAD_CENTRE).abs() < nearest] = 1
+    return found
+
+
+def apart_at_the_edge(probabilities: Tensor) -> Tensor:
+    """For an aligned face: 1 on hair and skin at the side that background parts from the head."""
+    size, head = probabilities.shape[-1], probabilities[_FACE + _HEADWEAR].sum(dim=0) > 0.5
+    places, found = (torch.arange(size) + 0.5) / size - 0.5, torch.zeros(size, size)
+    for side in (-1, 1):
+        gaps = (probabilities[0] > 0.5) & (side * places > 0)
+        passed = gaps.cumsum(dim=1) if side > 0 else gaps.flip(1).cumsum(dim=1).flip(1)
+        beyond = (head & (passed > GAP * size))[size // 5 : 3 * size // 5]
+        # Lower down the two heads may touch, so the gap is carried on straight.
+        if (rows := beyond[:, -2 if side > 0 else 1]).float().mean() > MIN_ROWS:
+            inner = (side * places).expand_as(beyond)[beyond & rows[:, None]].quantile(0.03)
+            found[head & (side * places > inner.clamp(min=HEAD_RADIUS))] = 1
     return found
 
 

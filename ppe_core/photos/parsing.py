@@ -15,7 +15,7 @@ from ppe_core.parts.mattes import Box
 from ppe_core.parts.parser import FaceParser, load_parser
 from ppe_core.parts.unet import CELL
 from ppe_core.photos.frames import Frame, as_tensor, pixel_centres, sample
-from ppe_core.photos.neighbours import other_heads, own_share
+from ppe_core.photos.neighbours import apart_at_the_edge, other_heads, own_share
 from ppe_core.photos.photo import Photo
 from ppe_core.progress import Progress, silent
 
@@ -79,7 +79,8 @@ def parse_photo(photo: Photo, device: torch.device, progress: Progress = silent)
 def without_neighbours(probabilities: Tensor) -> Tensor:
     """For an aligned face's (len(PARTS), n, n), as generated pictures often show part of one."""
     size = probabilities.shape[-1]
-    own = own_share(_as_outer(probabilities), pixel_centres(size, size) / size, alone=True)
+    outer = _as_outer(probabilities)
+    own = own_share(outer, pixel_centres(size, size) / size, True, apart_at_the_edge(outer))
     return _only(own, probabilities)
 
 

@@ -13,7 +13,7 @@ from ppe_core.photos.photo import Photo
 
 # Octaves are compared from the drawing's size down to this one, which every photo resolves.
 COARSEST = 64
-MAX_GAIN = 1.2
+MAX_GAIN, MAX_GRAIN = 1.2, 0.06
 STRONG_EDGES, SMOOTH = 0.98, 0.25
 # The sample of skin is this share of the frame's side, within these sizes.
 SAMPLE_CELLS, MIN_SAMPLE, MAX_SAMPLE = 12, 6, 256
@@ -24,7 +24,7 @@ class Texture:
     gains: tuple[float, ...]
     """For each octave of the drawing, the finest first."""
     grain: Tensor
-    """(3, n, n) of the photo's own skin, which tiles without a seam."""
+    """(3, n, n) like that of the photo's own skin, which tiles without a seam."""
 
     @property
     def nbytes(self) -> int:
@@ -109,9 +109,12 @@ def _grain(photo: Photo, drawing: Tensor, skin: Tensor) -> Tensor:
         (as_tensor(image) - as_tensor(image.filter(blur)))[0]
         for image in (photo.image.crop(box), frame.placed(drawn, box))
     )
-    # A mole or a hair in the sample would repeat all over the edit.
-    limit = 3.5 * grain.abs().median()
-    grain = grain.clamp(-limit, limit)
-    grain = grain * (1 - own.square().mean() / grain.square().mean().clamp(min=1e-9)).relu().sqrt()
-    grain = torch.cat([grain, grain.flip(1)], dim=1)
-    return torch.cat([grain, grain.flip(2)], dim=2)
+    # A wrinkle in the sample would repeat all over the edit, so only its coarseness is kept.
+    grain = grain.clamp(-3.5 * grain.abs().median(), 3.5 * grain.abs().median())
+    spread = (grain.square().mean() - own.square().mean()).relu().sqrt().clamp(max=MAX_GRAIN)
+    shape = 2 * side, 2 * side
+    noise = torch.randn(1, *shape, generator=torch.Generator().manual_seed(0))
+    neighbours = (grain[..., 1:] * grain[..., :-1]).mean() / grain.square().mean().clamp(min=1e-9)
+    for axis in (1, 2):
+        noise = noise + 0.6 * neighbours.clamp(0, 1) * (noise.roll(1, axis) + noise.roll(-1, axis))
+    return (spread * noise / noise.std()).expand(3, -1, -1)

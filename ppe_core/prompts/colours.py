@@ -71,7 +71,7 @@ _EYES = {
 }
 _LIPS = {
     "red": "#ab1626",
-    "pink": "#cb5f78",
+    "pink": "#dc6280",
     "nude": "#b26a5a",
     "coral": "#d65a4c",
     "peach": "#d57c68",

@@ -57,8 +57,8 @@ _KEEPING = re.compile(
     r"(?P<before>.+?) (?:(?:should |must |can )?(?:stays?|remains?)|unchanged|untouched)\b.*)"
 )
 _AS_IT_IS = re.compile(
-    rf"^{OWN}| (?:alone|on|off|unchanged|untouched|intact|(?:exactly |just )?(?:the same|(?:as|how) "
-    r"(?:it is|they are|is)|the way .*))$"
+    rf"^{OWN}| (?:alone|on|off|unchanged|untouched|intact|(?:exactly |just )?"
+    r"(?:the same|(?:as|how) (?:it is|they are|is)|the way .*))$"
 )
 # "No glasses and beard" may be either. Nothing is put on by a guess.
 _WORN = r"beard|m[ou]+stache|goatee|stubble|(?:sun)?glasses|earrings|hat|cap|bangs|makeup|lipstick"

@@ -8,7 +8,7 @@ from ppe_core.prompts.grammar import Term
 from ppe_core.prompts.words import stem, stems, telling, words_of
 
 # Lengths, as the donors' are measured.
-BALD, CROPPED, SHORT, EARS, CHIN, SHOULDERS, LONG = 0.0, 0.7, 1.1, 2.0, 2.9, 3.6, 4.0
+BALD, CROPPED, SHORT, EARS, CHIN, SHOULDERS, LONG = 0.0, 0.7, 1.1, 2.0, 2.9, 3.35, 4.0
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ _NAMES = {
     "undercut": Hairstyle("an undercut", 1.0, bangs=-1),
     "quiff pompadour": Hairstyle("a quiff", SHORT, bangs=-1),
     "pixie": Hairstyle("a pixie cut", SHORT),
-    "lob": Hairstyle("a bob haircut", 3.4),
+    "lob": Hairstyle("a bob haircut", SHOULDERS),
     "bob bobbed": Hairstyle("a bob haircut", CHIN),
     "bowl": Hairstyle("a bowl cut", 1.6, bangs=1),
     "afro": Hairstyle("an afro", 2.7, bangs=-1),
@@ -116,7 +116,9 @@ def read_hairstyle(term: Term) -> Hairstyle | None:
         name = _NAMES["bald"] if {"shaved", "head"} <= set(words) else name
         longest = length == LONG and name.length == CHIN
         return replace(
-            name, text=", ".join([*textures, name.text]), length=3.4 if longest else name.length
+            name,
+            text=", ".join([*textures, name.text]),
+            length=SHOULDERS if longest else name.length,
         )
     if colouring_among(term.phrase, "hair") and not (textures or length or longer):
         return None

@@ -172,7 +172,7 @@ def _swapped(found: re.Match[str]) -> str:
     part = re.search(rf"\b(?:{_PARTS})\b", f"{named.get('part') or ''} {old}")
     if re.search(rf"(?:{_REMOVABLE})$", old) and re.search(rf"(?:{_REMOVABLE}|frown)$", new):
         return f", no {old.split()[-1]}, add {new}"
-    if re.search(rf"{_PARTS}|{_REMOVABLE}", new):
+    if re.search(rf"\b(?:{_PARTS}|sunglasses|{_REMOVABLE})\b", new):
         return f", {new}"
     if part:
         return f", {new} {part[0]}"

@@ -52,6 +52,10 @@ _FEATURES = {
 }
 # With no feature named, these are about the face.
 _BUILD = stems("slim thin skinny lean gaunt chubby fat plump")
+# As in "long eye lashes" and "a small nose ring".
+_OTHER_THINGS = (
+    "shadow lashes ring piercing stud liner makeup bags gloss smile hair bob cut haircut length"
+)
 _ACROSS = {"left": -1, "right": 1, "side": 1, "sideways": 1, "away": 1, "profile": 1}
 _DOWN = {"up": -1, "upward": -1, "upwards": -1, "raise": -1, "lift": -1, "ceiling": -1}
 _DOWN |= {"down": 1, "downward": 1, "downwards": 1, "lower": 1, "bow": 1, "tuck": 1, "floor": 1}
@@ -105,10 +109,7 @@ def _feature(words: list[str]) -> list[tuple[str, float]]:
     table = next((t for names, t in _FEATURES.items() if set(words) & set(names.split())), None)
     if table is None and {stem(word) for word in telling(words)} <= _BUILD:
         table = _FEATURES["face cheek cheeks head"]
-    # "Eye shadow", "nose ring" and "lower lip piercing" are other things.
-    if table is None or set(words) & set(
-        ["shadow", "ring", "piercing", "stud", "liner", "makeup", "bags", "gloss", "smile", "hair", "bob", "cut", "haircut", "length"]
-    ):
+    if table is None or set(words) & set(_OTHER_THINGS.split()):
         return []
     for rule in table.split("; "):
         qualities, _, effect = rule.partition(": ")

@@ -46,7 +46,7 @@ _MATERIALS = {
     "pearl pearls": (0.95, 0.92, 0.87),
     "diamond diamonds": (0.93, 0.95, 0.98),
     "tortoiseshell": (0.26, 0.13, 0.06),
-    "black": (0.06, 0.06, 0.065),
+    "black": (0.1, 0.095, 0.1),
 }
 _THINGS = {"sunglasses": "glasses", "makeup": "eye makeup", "closed eyes": "lids", "wink": "lids"}
 

@@ -66,7 +66,8 @@ def _fit(image: Image.Image, matte: Matte, colouring: Colouring, factor: float) 
     strength, target, amount = factor / DEFAULT_FACTOR, colouring.colour, colouring.amount
     if colouring.natural and colouring.part == "lips":
         skin = color.rgb2lab(pixels[alpha <= alpha.min()].median(dim=0).values.numpy()).tolist()
-        target = 0.8 * skin[0], 0.7 * skin[1] + 15, 0.75 * skin[2] + 1
+        # Bare lips are never darker or redder than painted ones.
+        target = max(0.8 * skin[0], lightness), min(0.6 * skin[1] + 17, a), 0.5 * skin[2] + 7
     elif colouring.part == "cheeks":
         target = 0.93 * lightness, a + BLUSH, 0.8 * b
     elif colouring.natural:

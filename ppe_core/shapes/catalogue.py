@@ -9,7 +9,7 @@ from ppe_core.shapes import features, pose
 from ppe_core.shapes.fields import Field, points
 
 # The head's turn, as the nose's offset, past which a warp would fold the far cheek.
-MAX_YAW = 0.2
+MAX_YAW = 0.23
 MAX_AMOUNT = 2.0
 
 _FIELDS: dict[str, tuple[Callable[[Parsing, float], Field], str]] = {
@@ -18,6 +18,7 @@ _FIELDS: dict[str, tuple[Callable[[Parsing, float], Field], str]] = {
     "jaw angle": (features.jaw_angle, "jaw"),
     "chin width": (features.chin_width, "jaw"),
     "chin length": (features.chin_length, "jaw"),
+    "beard length": (features.beard_length, "jaw"),
     "cheekbones": (features.cheekbones, "cheeks"),
     "forehead height": (features.forehead_height, "forehead"),
     "nose size": (features.nose_size, "nose"),

@@ -14,15 +14,22 @@ _EXPRESSIONS: dict[str, dict[str, float]] = {
     "worry": {"brow slant": 0.9, "mouth corners": -0.5},
     "fear": {"brow slant": 0.7, "brow height": 0.4, "eye opening": 0.9, "mouth corners": -0.7},
     "disgust": {"brow slant": -0.5, "eye opening": -0.7, "nose length": -0.5, "mouth corners": -1},
-    "surprise": {"brow height": 0.9, "eye opening": 0.75, "mouth width": -0.5},
+    "surprise": {"brow height": 0.9, "eye opening": 0.75},
     "pout": {"lip fullness": 1, "mouth width": -0.9},
     "smirk": {"smirk": 1},
+}
+# For a name, a sign and whether it is slight. The generator's own change is too faint in these.
+_SLIGHT = {
+    ("smile", 1, True): Shape("mouth corners", 0.55),
+    ("smile", -1, False): Shape("mouth corners", -0.3),
 }
 
 
 def shapes_for(attribute: Attribute) -> tuple[Shape, ...]:
     if (attribute.name, attribute.sign) == ("closed eyes", -1):
         return (Shape("eye opening", 0.8),)
+    if shape := _SLIGHT.get((attribute.name, attribute.sign, attribute.degree < 0)):
+        return (shape,)
     # Taking an expression off goes to a plain face, and not to the opposite one.
     scale = 1 + 0.25 * attribute.degree if attribute.sign > 0 else -0.4
     shapes = _EXPRESSIONS.get(attribute.name, {})

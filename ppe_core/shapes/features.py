@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from ppe_core.parts.parser import Parsing
-from ppe_core.shapes.fields import Field, added, oval, points, spline
+from ppe_core.shapes.fields import Field, added, falloff, oval, points, spline
 
 SIDES = ("left", "right")
 
@@ -42,6 +42,16 @@ def chin_width(face: Parsing, amount: float) -> Field:
 
 def chin_length(face: Parsing, amount: float) -> Field:
     return _outline(face, amount, [0] * 9, 0.034)
+
+
+def beard_length(face: Parsing, amount: float) -> Field:
+    chin, lip = points(face, "jaw")[8], points(face, "lips")[9]
+
+    def field(places: Tensor) -> Tensor:
+        below = 1 - falloff((places - lip).imag, 0.01, float((chin - lip).imag) + 0.05)
+        return 0.12j * amount * below * oval(places, chin, 0.27, 0.4, 0.3)
+
+    return field
 
 
 def cheekbones(face: Parsing, amount: float) -> Field:

@@ -10,11 +10,11 @@ from ppe_core.parts.parser import Parsing
 from ppe_core.shapes.fields import Field, added, falloff, oval, points, thin_plate
 
 # How far the tip of the nose moves, and the head's roll in radians.
-TURN, NOD, TILT = 0.11, 0.085, 0.2
+TURN, NOD, TILT = 0.135, 0.085, 0.2
 # How far each landmark moves with the nose as generated heads turn, for one side of each group.
 # The outline moves more than theirs, as a warp cannot hide the far cheek.
 _DEPTHS = {
-    "jaw": (0.2, 0.22, 0.24, 0.28, 0.34, 0.42, 0.53, 0.63, 0.66),
+    "jaw": (0.15, 0.17, 0.2, 0.25, 0.32, 0.41, 0.53, 0.63, 0.66),
     "forehead": (0.3, 0.5, 0.7),
     "brow": (0.47, 0.56, 0.64, 0.72, 0.76),
     "eye": (0.55, 0.59, 0.62, 0.64, 0.62, 0.59),

@@ -1,0 +1,1 @@
+"""How prompts are read, beside what their writers meant."""
