@@ -86,7 +86,7 @@ def test_hair_outside_the_frame_goes_too(editor, quick_inversion):
 
 
 def test_what_cannot_be_drawn_is_said_first_with_the_nearest(editor):
-    with pytest.raises(InputError, match="cannot draw “cornrows”.*'hair tied back'"):
+    with pytest.raises(InputError, match=r"cannot draw “cornrows”.*'hair tied back'"):
         editor.edit(editor.sample(100), "cornrows")
 
 

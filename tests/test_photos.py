@@ -10,7 +10,6 @@ from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from benchmarks.portraits import scene, snapshot
 from ppe_core import DownloadError, Editor, Face, InputError
-from ppe_core.attributes.directions import shipped_directions
 from ppe_core.files import sources
 from ppe_core.networks.generators import spaces
 from ppe_core.networks.generators.base import from_pixels, psnr
@@ -226,7 +225,9 @@ def test_glasses_come_off_with_no_ghost(editor):
 
 
 def test_a_face_that_cannot_be_edited_well_gets_the_cause(editor, man, shown_as):
-    turned = editor.sample(14).latent + 0.34 * shipped_directions()["yaw"]
+    donors = editor.models.fitted().donors
+    seeds = donors.seeds[donors.traits[:, 2].topk(20).indices].tolist()
+    turned = editor.generator.sample(seeds, 0.85).mean(dim=0)
     photos = {
         "px wide": man.resize((48, 48)),
         "blurred": man.filter(ImageFilter.GaussianBlur(20)),

@@ -1,7 +1,9 @@
 """Warps and drawn things. dlib's landmarks are the measure, as the editor never sees those."""
 
+from importlib.util import find_spec
+from pathlib import Path
+
 import dlib
-import face_recognition_models
 import numpy as np
 import pytest
 from PIL import Image
@@ -11,7 +13,8 @@ from tests.measures import difference, person_distance, shift
 
 @pytest.fixture(scope="module")
 def landmarks():
-    predictor = dlib.shape_predictor(face_recognition_models.pose_predictor_model_location())
+    folder = Path(find_spec("face_recognition_models").origin).with_name("models")
+    predictor = dlib.shape_predictor(str(folder / "shape_predictor_68_face_landmarks.dat"))
     box = dlib.rectangle(220, 300, 800, 900)
     return lambda image: np.array([(p.x, p.y) for p in predictor(np.asarray(image), box).parts()])
 

@@ -22,9 +22,9 @@ from ppe_core.prompts.people import split_people
 from ppe_core.prompts.rewriting import normalise
 
 LEGEND = """\
-Shapes: a positive amount is more, wider, longer, higher, to the viewer's right, or (nod, gaze down)
-downwards. Hair length: 0 bald, 1 short, 3 to the chin, 3.6 to the shoulders, 4 long. "By the general
-mapper" draws whatever the quoted words say.
+Shapes: a positive amount is more, wider, longer, higher, to the viewer's right, or (nod, gaze
+down) downwards. Hair length: 0 bald, 1 short, 3 to the chin, 3.35 to the shoulders, 4 long. "By the
+general mapper" draws whatever the quoted words say.
 """
 _DEGREES = ("", " (strong)", " (slight)")
 

@@ -142,14 +142,10 @@ def _adding(name: str, degree: int) -> Recipe | None:
                 "sideburns": areas.sideburns,
             }
             if name == "beard":
-                return Recipe(
-                    (growing, thickening, darkening), area[name], ("jaw",), shades_skin=True
-                )
-            aims, shown = (
-                (replace(growing, least=0.8), thickening, darkening),
-                partial(measures.hairy, area[name]),
-            )
-            return Recipe(aims, area[name], ("jaw",), shades_skin=True, shown=shown)
+                return Recipe((growing, thickening, darkening), area[name], ("jaw",), None, True)
+            # Other hair on the jaw says nothing of this part of it.
+            always, shown = replace(growing, least=0.8), partial(measures.hairy, area[name])
+            return Recipe((always, thickening, darkening), area[name], ("jaw",), None, True, shown)
         case "glasses":
             aim = Aim("glasses", 4, measures.glasses, 0.05, past=0.4)
             clearing = Aim("lens tint", -4, measures.lens_darkness, 0.3)
