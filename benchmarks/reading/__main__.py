@@ -34,7 +34,7 @@ def reading(editor: Editor, prompt: str) -> str:
         parts = split_people(normalise(prompt))
         steps = [(who, Step(words)) for who, words in parts]
         return " || ".join(
-            f"on {who.words}: {_step(editor, step)}" if who else _step(editor, step)
+            f"on {'all but ' * who.excepted}{who.words}: {_step(editor, step)}" if who else _step(editor, step)
             for who, step in steps
         )
     except InputError as error:
@@ -55,7 +55,7 @@ def _step(editor: Editor, step: Step) -> str:
 
 
 def _ways(ways: Ways) -> Iterator[str]:
-    if (attribute := ways.attribute) and not ways.worn:
+    if (attribute := ways.attribute) and not (ways.worn and attribute.sign < 0):
         years = f" by about {attribute.years} years" if attribute.years else ""
         how = "add or increase" if attribute.sign > 0 else "remove or reduce"
         yield f"{how} {attribute.name}{years}{_DEGREES[attribute.degree]}"

@@ -78,7 +78,7 @@ def recipe_for(attribute: Attribute) -> Recipe | None:
             return Recipe((aim, Aim("wrinkles", 0.5 + years / 18)), areas.ageing_skin, _FACE)
         # CLIP is a poor judge of a face that is getting younger.
         aim = Aim("age", -min(2.4 + years / 9, 5))
-        return Recipe((aim, Aim("wrinkles", -1.2)), areas.bare_skin, _FACE, removal.wrinkles)
+        return Recipe((aim, Aim("wrinkles", -0.4)), areas.bare_skin, _FACE, removal.wrinkles)
     return (_adding if attribute.sign > 0 else _removing)(attribute.name, attribute.degree)
 
 
@@ -87,8 +87,9 @@ def colouring_for(attribute: Attribute) -> Colouring | None:
     match attribute.name, attribute.sign:
         case ("lipstick" | "makeup", -1):
             return Colouring("lips", None, natural=True)
-        case ("blush", 1):
-            return Colouring("cheeks", None, amount=0.8 + 0.2 * attribute.degree)
+        case ("blush", sign):
+            amount = 0.8 + 0.2 * attribute.degree if sign > 0 else -0.4
+            return Colouring("cheeks", None, amount=amount)
         case ("makeup", 1):
             rose = read_colouring("#c4595f lips")
             return rose and replace(rose, amount=0.6 + 0.2 * attribute.degree, exact=False)
@@ -114,15 +115,13 @@ def _adding(name: str, degree: int) -> Recipe | None:
             )
             return Recipe(aims, *_MOUTH)
         case "anger":
-            frown = Aim("brow height", -1.8 - 0.6 * degree)
+            frown = Aim("brow height", -1.4 - 0.6 * degree)
             return Recipe((frown, _NO_SMILE, _CLOSE_MOUTH), areas.features, _FACE[1:])
         case "sadness" | "worry" | "disgust" | "pout":
             return Recipe((_NO_SMILE, _CLOSE_MOUTH), *_MOUTH)
         case "surprise" | "fear":
-            dropped = Aim("jaw drop", 3.5, measures.mouth_opening, 0.04)
-            return Recipe(
-                (dropped, Aim("mouth lift", -2, measures.mouth_width, 0.2), _NO_SMILE), *_MOUTH
-            )
+            dropped = Aim("jaw drop", 2.5, measures.mouth_opening, 0.028)
+            return Recipe((_NO_SMILE, dropped, Aim("mouth lift", -0.8)), *_MOUTH)
         case "open mouth":
             return Recipe((Aim("mouth opening", 3, measures.mouth_opening, 0.04),), *_MOUTH)
         case "stubble":
@@ -150,9 +149,6 @@ def _adding(name: str, degree: int) -> Recipe | None:
             aim = Aim("glasses", 4, measures.glasses, 0.05, past=0.4)
             clearing = Aim("lens tint", -4, measures.lens_darkness, 0.3)
             return Recipe((aim, clearing), areas.glasses, ("eyes",))
-        case "sunglasses":
-            aim = Aim("sunglasses", 2.6, measures.lens_darkness, 0.7, past=0.1)
-            return Recipe((aim,), areas.sunglasses, ("eyes",), removal.eye_sockets)
     return None
 
 

@@ -30,11 +30,6 @@ def eyes(face: ParsedPicture) -> Tensor:
     return areas.eyes(face.parsing, face.parsing)
 
 
-def eye_sockets(face: ParsedPicture) -> Tensor:
-    """Dark lenses hide them."""
-    return grown(face.parsing.of(*EYES), 18)
-
-
 def earrings(face: ParsedPicture) -> Tensor:
     return areas.ear_lobes(face.parsing, face.parsing)
 

@@ -8,7 +8,7 @@ from ppe_core.parts.strands import spread_colours
 from ppe_core.parts.zones import GRID
 
 # In cells. It is far wider than a wrinkle, whose shadow is the edit's own.
-RADIUS = 4
+RADIUS = 3
 MAX_GAIN = 1.5
 
 

@@ -26,7 +26,13 @@ def _split(models: Models, photo: Photo, step: Step) -> list[Step]:
     named = [(who, words) for who, words in split_people(normalise(step.prompt)) if who]
     if step.person is not None or not named:
         return [step]
-    return [replace(step, prompt=words, person=_person(models, photo, who)) for who, words in named]
+    steps = []
+    for who, words in named:
+        people = [_person(models, photo, who)]
+        if who.excepted:
+            people = [each.number for each in photo.people() if each.number not in people]
+        steps += [replace(step, prompt=words, person=person) for person in people]
+    return steps
 
 
 def _person(models: Models, photo: Photo, who: Who) -> int | str:

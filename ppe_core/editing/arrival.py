@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+import torch
+
+from ppe_core.prompts.worn import worn_thing
 from ppe_core.attributes import measures
 from ppe_core.attributes.measures import ParsedPicture
 from ppe_core.editing.faults import STRONGER, WEAKER, Fault
@@ -21,7 +24,7 @@ from ppe_core.shapes.catalogue import zone_of
 ARRIVED = 0.5
 LENGTH_TOLERANCE, MIN_HAT, MIN_AMOUNT = 1.0, 0.04, 0.35
 # As shares of the picture.
-MIN_SHOWN = {"eyes": ("left eye", "right eye", "irises"), "eyebrows": ("left brow", "right brow")}
+MIN_SHOWN = {"eyes": ("left eye", "right eye", "irises"), "eyebrows": ("left brow", "right brow"), "ears": ("ears",)}
 SHOWN = 0.002
 
 
@@ -47,8 +50,8 @@ def shortcomings(
             yield Fault(f"Found no {named.part} to colour{where}: it may be covered, or too small.")
         if ways.shapes and not ways.attribute and whole:
             yield from _shaped(term, surface.finished(steps).shapes[term], before)
-        if ways.worn and ways.worn.thing in ("lids", "eye makeup"):
-            yield from _hidden(term, "eyes", before)
+        if ways.worn and ways.worn.thing not in ("glasses", "mouth"):
+            yield from _hidden(term, "ears" if ways.worn.thing == "earrings" else "eyes", after if ways.worn.thing == "earrings" else before)
 
 
 def _already(term: Term) -> Fault:
@@ -63,9 +66,11 @@ def _measured(
     term: Term, ways: Ways, move: Move, before: ParsedPicture, after: ParsedPicture | None
 ) -> Iterator[Fault]:
     if not move.rows:
-        yield from [_already(term)] * (len(ways.names) == 1)
+        # A drawn thing may just have been left off.
+        changed = after is not None and not torch.equal(before.picture, after.picture)
+        yield from [_already(term)] * (len(ways.names) == 1 and not (changed and worn_thing(term) and term.sign < 0))
     elif after and move.recipe and move.recipe.shown:
-        yield from [_missed(term, STRONGER)] * (move.recipe.shown(after) < ARRIVED / 2)
+        yield from [_missed(term, STRONGER)] * (move.recipe.shown(after) < ARRIVED / 5)
     elif after and move.recipe and (aim := move.recipe.aims[0]).measure and not ways.shapes:
         sign, start = (1 if aim.most > 0 else -1), aim.measure(before)
         wanted = min(sign * (aim.goal - start), aim.by)
@@ -83,7 +88,10 @@ def _hair(
     if style.hat > 0:
         missed = bool(has < MIN_HAT)
     else:
-        missed = style.whole and abs(float(length_of(layout)) - length) > LENGTH_TOLERANCE
+        now, was = (float(length_of(each)) for each in (layout, layout_of(before.parsing)))
+        missed = style.whole and abs(now - length) > LENGTH_TOLERANCE
+        if style.longer:
+            missed = style.longer * (now - was) < LENGTH_TOLERANCE / 2
         missed |= style.bangs * (float(bangs_of(layout)) - 0.4) < 0
     if missed:
         yield _missed(term, WEAKER)
@@ -104,4 +112,4 @@ def _shaped(term: Term, shapes: tuple[Shape, ...], before: ParsedPicture) -> Ite
 def _hidden(term: Term, zone: str, face: ParsedPicture) -> Iterator[Fault]:
     dark = zone == "eyes" and measures.lens_darkness(face) > 0.5
     if dark or (zone in MIN_SHOWN and face.parsing.of(*MIN_SHOWN[zone]).mean() < SHOWN):
-        yield Fault(f"The {zone} are covered, so “{term}” hardly shows.")
+        yield Fault(f"The {zone} are covered, so “{term}” may not sit right.")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from PIL import Image, ImageChops, ImageFilter
+from PIL import Image, ImageChops, ImageFilter, ImageStat
 
 from ppe_core.editing.shades import Shades
 from ppe_core.parts.mattes import Matte
@@ -17,6 +17,8 @@ SHORT, DARKEST, LIGHTEST = 4, 15, 40
 # The rest is the plain dye's, which shows the photo's own strands.
 SHARE = 0.85
 OCCLUSION = 0.55
+# In grey levels: below about this, hair shows noise and not shadows.
+FLOOR = 8
 # Of the frame's side.
 EDGE = 0.012
 
@@ -66,7 +68,7 @@ def _bleached(shades: Shades, strength: float, image: Image.Image, matte: Matte)
         # The generator lightens the shadows beside the jaw too.
         lit = Image.fromarray((255 * (1 - OCCLUSION * matte.occlusion)).byte().numpy())
         lit = lit.resize(crop.size, Image.Resampling.BILINEAR).convert("RGB")
-        changed = ImageChops.add(crop, ImageChops.multiply(lift, lit))
+        changed = ImageChops.add(crop, ImageChops.multiply(lift, _shaded(lit, crop, matte)))
     else:
         # As a factor, so that the photo's own strands grow dark with it.
         kept = (after + 1.0) / (before + 1.0)
@@ -74,3 +76,11 @@ def _bleached(shades: Shades, strength: float, image: Image.Image, matte: Matte)
         changed = ImageChops.multiply(crop, ImageChops.invert(shades.frame.placed(lost, matte.box)))
     # The generator has mixed the hair's edge with its ground already.
     return Image.composite(changed, crop, matte.image.point(lambda level: min(3 * level, 255)))
+
+
+def _shaded(light: Image.Image, crop: Image.Image, matte: Matte) -> Image.Image:
+    """Dimmed in the hair's own gaps and shadows, which an even lift would fill like paint."""
+    grey = crop.convert("L")
+    usual = ImageStat.Stat(grey, matte.image.point(lambda level: level > 127 and 255)).median[0]
+    shade = grey.point(lambda level: round(255 * min((level + FLOOR) / (usual * 1.3 + FLOOR), 1) ** 0.9))
+    return ImageChops.multiply(light, shade.convert("RGB"))

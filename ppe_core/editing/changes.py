@@ -48,7 +48,7 @@ def changes_of(surface: Surface, steps: Steps) -> tuple[Change, ...]:
 
 
 def _zones(ways: Ways) -> tuple[str, ...]:
-    if ways.worn:
+    if ways.worn and not ways.shapes:
         return ("ears" if ways.worn.thing == "earrings" else "eyes",)
     zones = tuple(dict.fromkeys(map(zone_of, ways.shapes)))
     return zones if all(zones) else tuple(HEAD)

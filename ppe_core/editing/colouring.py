@@ -121,7 +121,7 @@ class ColouredSurface(UncolouredSurface):
     def _spares_hair(self, steps: Steps, patch: Patch) -> bool:
         """If so, the costly matte of the new picture is not needed."""
         zones = [local.parts for local in last_step(self.models, self.face, steps)]
-        if self._restyled(steps[-1:]) or any(not each or "hair" in each for each in zones):
+        if self.restyles(steps[-1:]) or any(not each or "hair" in each for each in zones):
             return False
         before = self.matte(steps[:-1], "hair")
         left, top = patch.box[0] - before.box[0], patch.box[1] - before.box[1]

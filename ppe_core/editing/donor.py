@@ -1,5 +1,6 @@
 """Finds a face that has a hairstyle, and draws it in a person's pose, colours and light."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,7 +31,9 @@ from ppe_core.shapes.fields import points, thin_plate
 # The later rows stay the person's, for their colours and light. A hat brings its own colour.
 HAIR_ROWS, HAT_ROWS = 8, 12
 POSING_ROUNDS, NO_EARRINGS = 2, 0.8
-SHORTEST, WAVY = 1.5, 1.7
+# How much lighter hair gets, from -1 to 1, for one unit along the direction to blond.
+GREY_A_UNIT = 0.09
+SHORTEST, WAVY = 1.5, 1.9
 # Each attempt takes a variant that no user is likely to ask for.
 ATTEMPT_VARIANTS = 11
 _LINED_UP = ("jaw", "forehead", "irises", "nose", "left brow", "right brow")
@@ -62,7 +65,7 @@ def find_donor(models: Models, face: Face, crop: Tensor, style: Hairstyle, step:
         # Short hair is measured too roughly to be steered by it.
         steered = wish.length and wish.length >= hairstyles.EARS and not step.reference
         latent = torch.cat([donor[:rows], face.latent[rows:]])
-        return _posed(models, latent, own, wish.length if steered else None)
+        return _posed(models, latent, crop, wish.length if steered else None)
 
     key = ("donor", face.latent, crop, style, variant, step.reference)
     latent = models.cache.get("small", key, search)
@@ -100,7 +103,8 @@ def _wish(models: Models, own: Parsing, style: Hairstyle) -> Wish:
     # Hair this short has no texture to show, and under a hat there is no telling.
     if keeping and now < SHORTEST and (style.text or style.bangs > 0 or style.hat):
         length, keeping = (hairstyles.SHORT if style.hat else SHORTEST), False
-    text = style.text or ("straight bangs" if style.bangs > 0 else "hair")
+    plain = "a bob haircut" if style.length == hairstyles.CHIN else "hair"
+    text = re.sub("^hair$", plain, style.text) or ("straight bangs" if style.bangs > 0 else "hair")
     others, level = (
         (["a hat", "hair"] if style.hat > 0 else ["hair", "short hair", "long hair"]),
         10.0,
@@ -135,8 +139,14 @@ def _chosen(models: Models, crop: Tensor, wish: Wish, variant: int) -> Tensor:
 
 
 @torch.no_grad()
-def _posed(models: Models, latent: Tensor, like: Parsing, length: float | None) -> Tensor:
+def _posed(models: Models, latent: Tensor, crop: Tensor, length: float | None) -> Tensor:
+    """Its hair is made about as light as the person's too, as a large gain would look metallic."""
+    fitted, like = models.fitted(), models.parse(crop)
     for _ in range(POSING_ROUNDS):
-        drawn = models.parser.parse(models.generator.preview(latent[None]).clamp(-1, 1))
-        latent[:HAIR_ROWS] += models.fitted().donors.posing(drawn, like, length)
+        picture = models.generator.preview(latent[None]).clamp(-1, 1).cpu()
+        drawn = models.parser.parse(picture)
+        latent[:HAIR_ROWS] += fitted.donors.posing(drawn, like, length)
+        own, theirs = (p[0][:, f.of("hair") > 0.8] for p, f in ((crop, like), (picture, drawn)))
+        if own.numel() and theirs.numel():
+            latent += ((own.mean() - theirs.mean()) / GREY_A_UNIT).clamp(-3, 3) * fitted.directions["blond"]
     return latent

@@ -14,6 +14,7 @@ from ppe_core.accessories.eyelids import draw_eyelids
 from ppe_core.accessories.glasses import draw_glasses
 from ppe_core.accessories.layers import SIZE, Layer, lay
 from ppe_core.accessories.makeup import draw_makeup
+from ppe_core.accessories.mouth import draw_open_mouth
 from ppe_core.editing.appearance import hidden_in, toning_of
 from ppe_core.editing.keeping import allowed_area
 from ppe_core.editing.models import Models
@@ -35,7 +36,7 @@ from ppe_core.shapes.fields import Field, added
 from ppe_core.shapes.warping import moved_cells, sources, warp
 
 # From the skin outwards.
-_ORDER = ("lids", "eye makeup", "earrings", "glasses")
+_ORDER = ("mouth", "lids", "eye makeup", "earrings", "glasses")
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,12 +93,16 @@ def _still_worn(models: Models, steps: Steps) -> list[tuple[int, Term, Worn]]:
             # Makeup goes on in layers.
             if not (ways.worn and ways.worn.thing == "eye makeup"):
                 worn = [w for w in worn if w[2].thing != worn_thing(term) or w[0] == index]
+            if ways.attribute and ways.attribute.name in ("smile", "laugh", "open mouth"):
+                worn = [w for w in worn if w[2].thing != "mouth" or w[0] == index]
             if ways.worn and step.factor:
                 worn.append((index, term, ways.worn))
     return sorted(worn, key=lambda each: _ORDER.index(each[2].thing))
 
 
 def _layer(worn: Worn, face: Parsing, picture: Photo) -> Layer:
+    if worn.thing == "mouth":
+        return draw_open_mouth(face)
     if worn.thing == "lids":
         one = "left" if "left" in worn.kinds else "right"
         aligned = picture.frame.cut(picture.image, SIZE)[0][0] / 2 + 0.5

@@ -80,7 +80,7 @@ def _move(
     if only_coloured and _has_beard(models, face, apply_all(face.latent, related)):
         return None
     # Another way has taken over, and what it replaces has to go altogether.
-    factor = step.factor if ways.worn else factor
+    factor = step.factor if ways.worn and ways.attribute.sign < 0 else factor
     return measured_move(models, face, related, target, ways.attribute, recipe, abs(factor))
 
 

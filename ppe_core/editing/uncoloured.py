@@ -86,7 +86,7 @@ class UncolouredSurface:
         return StepLayer(tuple(patches), tuple(restylings), cover)
 
     def _uncoloured(self, steps: Steps) -> Image.Image:
-        if not (self.photo or self._restyled(steps)):
+        if not (self.photo or self.restyles(steps)):
             return Image.fromarray(draw_moves(self.models, self.face, steps).numpy())
         return self._under(self.layers(steps))
 
@@ -143,7 +143,7 @@ class UncolouredSurface:
             return None
         reach = edge_fade(self.photo)[0, 0] if self.photo else torch.ones(2, 2)
         levels = Image.fromarray((255 * reach).round().byte().numpy())
-        layers = self.layers(steps) if part == "hair" and self._restyled(steps) else ()
+        layers = self.layers(steps) if part == "hair" and self.restyles(steps) else ()
         cuts = [each for layer in layers for each in layer.restylings if each.style.hat <= 0]
         if not cuts:
             canvas = canvas_of(self.models, self.face, steps)
@@ -166,9 +166,9 @@ class UncolouredSurface:
         return steps
 
     def _draws(self, steps: Steps) -> bool:
-        return bool(step_moves(self.models, self.face, steps)) or self._restyled(steps[-1:])
+        return bool(step_moves(self.models, self.face, steps)) or self.restyles(steps[-1:])
 
-    def _restyled(self, steps: Steps) -> bool:
+    def restyles(self, steps: Steps) -> bool:
         return any(step.factor and hairstyles(step, self.models.is_fitted) for step in steps)
 
     def _key(self, name: str, steps: Steps) -> tuple[Hashable, ...]:

@@ -6,7 +6,7 @@ from math import copysign
 from ppe_core.attributes.measures import ParsedPicture
 from ppe_core.editing.arrival import shortcomings
 from ppe_core.editing.check import faint
-from ppe_core.editing.damage import damage
+from ppe_core.editing.damage import damage, invisible
 from ppe_core.editing.faults import Fault
 from ppe_core.editing.models import Models
 from ppe_core.editing.planning import step_moves
@@ -26,11 +26,14 @@ def faults_of(surface: Surface, steps: Steps) -> list[Fault]:
     pictures = (surface.crop(each) for each in (steps[:-1], steps))
     before, after = (ParsedPicture(p, models.parse(p), models.embed) for p in pictures)
     moves = step_moves(models, surface.face, steps)
-    return [
+    missing = [
         *shortcomings(surface, steps, before, after),
         *faint(models, step, moves, before.picture, after.picture),
-        *damage(surface, steps, before, after),
     ]
+    if not invisible(before.picture, after.picture):
+        return [*missing, *damage(surface, steps, before, after)]
+    unexplained = not missing and abs(step.factor) >= DEFAULT_FACTOR
+    return [Fault("Little changed: the face may have it already.")] if unexplained else missing
 
 
 def settled(models: Models, face: Face, steps: Steps) -> Steps:
@@ -50,6 +53,9 @@ def settled(models: Models, face: Face, steps: Steps) -> Steps:
     )
 
     def choose() -> int:
+        # Colours, drawn things and warps have no second way.
+        if not (step_moves(models, face, (*earlier, usual)) or surface.restyles((usual,))):
+            return 0
         faults = faults_of(surface, (*earlier, usual))
         for attempt in sorted({fault.remedy for fault in faults} - {0}):
             if len(faults_of(surface, (*earlier, replace(usual, attempt=attempt)))) < len(faults):

@@ -11,7 +11,7 @@ from ppe_core.attributes.recipes import colouring_for, recipe_for
 from ppe_core.editing.steps import Step
 from ppe_core.errors import InputError
 from ppe_core.prompts.attributes import Attribute, read_attribute
-from ppe_core.prompts.colours import Colouring, colouring_among, read_colouring, split_part
+from ppe_core.prompts.colours import HAIR_ONLY, Colouring, colouring_among, read_colouring, split_part
 from ppe_core.prompts.grammar import Term
 from ppe_core.prompts.hairstyles import Hairstyle, combined, read_hairstyle
 from ppe_core.prompts.shapes import Shape, read_shapes
@@ -67,6 +67,7 @@ def named_colouring(term: Term) -> Colouring | None:
     if plain := read_colouring(term.phrase):
         return plain
     part, words = split_part(term.phrase)
+    part = part or ("hair" if HAIR_ONLY & set(words) else None)
     others = read_attribute(term) or read_shapes(term) or read_hairstyle(term)
     unclaimed = part and not (set(words) & set(_PARTLY.split()) or (others and part != "lips"))
     return (
@@ -129,8 +130,8 @@ def _for_attribute(term: Term, attribute: Attribute, attempt: int, fitted: bool)
     if attribute.name in _FACIAL_HAIR and attribute.sign > 0:
         colouring = colouring_among(" ".join(attribute.unmet), "facial hair")
     if worn and worn.thing == "glasses":
-        # The generator's are the more lifelike, but it has only one kind of each.
-        if fitted and not (attempt or len(worn.kinds) > 1 or attribute.unmet):
+        # The generator's are the more lifelike, but it has only one kind, and smears dark ones.
+        if fitted and worn.kinds == {"glasses"} and not (attempt or attribute.unmet):
             return Ways(attribute)
         attribute = Attribute("glasses", -1)
     measured = attribute if fitted and recipe_for(attribute) else None
@@ -156,6 +157,8 @@ def _merged(found: dict[Term, Ways]) -> dict[Term, Ways]:
     for term, ways in found.items():
         if attribute := ways.attribute:
             if last[attribute.name, attribute.sign] != term and ways.names == [MEASURED]:
+                continue
+            if attribute.name == "open mouth" and attribute.sign > 0 and ("surprise", 1) in last:
                 continue
             if closed and attribute.name in ("smile", "laugh") and attribute.sign > 0:
                 ways = replace(ways, attribute=Attribute("smile", 1, -1))

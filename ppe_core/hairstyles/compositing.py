@@ -20,7 +20,7 @@ STRANDS, SHADOW = (0.016, 0.085), 0.06
 # The ground's own contrast, from plain to busy.
 BUSY = (0.012, 0.028)
 # An ear that shows less than this share of the donor's was partly hidden, and is replaced.
-WHOLE_EAR = 0.6
+WHOLE_EAR = 0.95
 FLOOR, WISPY = 0.04, 0.15
 
 
@@ -117,7 +117,10 @@ def _one_pair_of_ears(scene: Scene, own: Head, donor: Head) -> tuple[Head, Head,
     kept, lost, lent = (torch.zeros_like(own.ears) for _ in range(3))
     for side in (scene.places.real < 0.5, scene.places.real >= 0.5):
         ear = own.ears * side
-        if ear.sum() >= WHOLE_EAR * (donor.ears * side).sum():
+        # Hair that hangs below an ear has probably covered some of it.
+        hanging = (own.hair * side * scene.near(ear, 0.06) * (scene.places.imag > 0.6)).sum()
+        whole = ear.sum() >= (WHOLE_EAR if hanging > 0.3 * ear.sum() else 0.4) * (donor.ears * side).sum()
+        if whole and (ear * donor.hair).sum() <= 0.5 * ear.sum():
             # Its dark hollow passes for hair.
             closed = scene.distance(1 - scene.near(ear, 0.04, 0.1)) > 0.041
             # Among hair, the donor's ear fills what would be a gap.
@@ -215,6 +218,11 @@ def _skin(scene: Scene, own: Head, donor: Head, hole: Tensor) -> tuple[Tensor, T
     # Under a hairline there is skin, and not the background.
     under = ramp(scene.blurred((donor.skin + donor.ears)[None], 0.02)[0], 0.1, 0.4)
     under = under * (1 - donor.background - donor.clothes).relu() ** 2
+    # Hair may have lain between an ear and the head.
+    joined = scene.distance(1 - scene.near(own.ears + own.skin + donor.skin, 0.035, 0.1)) > 0.034
+    bridge = scene.blurred(joined[None] * scene.near(own.ears, 0.05), 0.008)[0] * hole
+    skin = skin.lerp(0.85 * plain, bridge * (1 - head - donor.ears).relu())
+    under = under.maximum(bridge)
     shown = torch.maximum(on_skin * head, free * donor.skin.maximum(under))
     return skin, torch.maximum(
         shown, donor.ears * (1 - own.ears) * (1 - own.skin * (1 - hole))

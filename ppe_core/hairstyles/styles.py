@@ -12,7 +12,7 @@ from ppe_core.prompts.hairstyles import BALD, Hairstyle
 from ppe_core.shapes.fields import oval
 
 # A dark hat suits any light.
-NAVY = (17.0, 1.5, -9.0)
+NAVY = (19.0, 1.0, -6.0)
 
 
 def dressed(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Dress:
@@ -58,7 +58,7 @@ def _with_hat(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Dress:
     """Hair above the brim goes, and hair below it stays."""
     across, heights = scene.places.real, scene.places.imag
     # Cloth has a smooth edge, where the parser's is ragged.
-    cloth = scene.blurred(donor.hair[None] * (heights < 0.56), 0.035)[0]
+    cloth = scene.blurred(donor.hair[None] * (heights < 0.47), 0.045)[0]
     picture = smooth_fill(donor.picture, donor.hair**4 + 1e-6).lerp(donor.picture, donor.hair**2)
     cloth = ramp(cloth, 0.47, 0.6)
     donor = replace(
@@ -83,7 +83,7 @@ def _with_hat(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Dress:
     rgb = torch.from_numpy(color.lab2rgb(style.hat_colour or NAVY)).float()
     hat = replace(
         donor,
-        picture=donor.picture.lerp(coloured(grey, worn, rgb, 0.1), (3 * donor.hair).clamp(max=1)),
+        picture=donor.picture.lerp(coloured(grey, worn, rgb, 0.03), (3 * donor.hair).clamp(max=1)),
     )
     dress = restyled(scene, replace(own, hair=own.hair * above.maximum(own.hat)), hat, None)
     # The hat shades what hangs below it.
@@ -95,7 +95,7 @@ def _with_hat(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Dress:
     )
     kept = ramp(own.hair * (1 - own.hat), 0, 0.5) * (1 - above) * (1 - donor.hair)
     return Dress(
-        dress.picture.lerp(own.picture, kept) * (1 - 0.5 * shadow),
+        dress.picture.lerp(own.picture, kept) * (1 - 0.62 * shadow),
         dress.share.maximum(shadow),
         dress.guessed,
     )

@@ -26,9 +26,14 @@ def descriptors(features: Tensor) -> Tensor:
     return functional.normalize(features[0, -WIDTH:].float().cpu().permute(1, 2, 0), dim=2)
 
 
+def nearest_prototypes(patches: Tensor) -> Tensor:
+    """(h, w): each of `descriptors`' highest cosine with a patch of a generated head."""
+    return (patches @ _shipped().T).amax(dim=2)
+
+
 def foreignness(patches: Tensor, own: Tensor) -> Tensor:
     """(h, w) from 0 to 1, for `descriptors`. `own` is mostly the person, at any size."""
-    nearest = (patches @ _shipped().T).amax(dim=2)
+    nearest = nearest_prototypes(patches)
     # A single odd patch is a highlight, or one of DINOv2's own artefacts.
     nearest = torch.from_numpy(ndimage.median_filter(nearest.numpy(), 3))
     sure = functional.adaptive_avg_pool2d(own[None], (len(nearest), nearest.shape[1]))[0] > 0.7

@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
+from ppe_core.prompts.colours import paint_in
 from ppe_core.prompts.grammar import Term
 from ppe_core.prompts.words import telling, words_of
 
@@ -31,7 +33,7 @@ _HEADS = {
     "blush": "blush blusher blushing rouge rosy-cheeks pink-cheeks pink-blush rosy-blush "
     "rosy-complexion",
     "anger": "angry angrier anger mad annoyed furious frown frowning scowl scowling grumpy cross "
-    "irritated glare glaring pissed",
+    "irritated glare glaring pissed livid fuming",
     "sadness": "sad sadder unhappy upset miserable gloomy depressed disappointed heartbroken "
     "crying glum",
     "worry": "worried anxious nervous concerned",
@@ -68,11 +70,15 @@ _PLAIN = (
     "glam dark black clear facial eye eyes mouth lipped face groomed designer frame framed rimmed "
     "rim genuine loud passport photo cheeks lids eyelids chin"
 )
+_HAVING_KINDS = ("beard", "moustache", "goatee", "stubble", "glasses", "sunglasses", "earrings")
+_HAVING_KINDS += ("eye makeup", "makeup", "lipstick")
+_LINKS = "for like as on at under along so"
+_OTHER_NOUNS = "lines darker lighter dark colour color hair hairstyle eyebrows brows lips nose"
 _NUMBERS = "few five ten fifteen twenty thirty forty fifty sixty seventy eighty ninety"
 _YEARS = dict(zip(_NUMBERS.split(), (5, 5, 10, 15, 20, 30, 40, 50, 60, 70, 80, 90), strict=True))
 _AGE = re.compile(
     r"(?:(?:like|about|age|aged|at|in|an?|his|her|their|they're|she's|he's|is|"
-    r"are|back|around|look|early|mid|late) )*(\w+?)s?(?:[ -]years?[ -]old)?"
+    r"are|back|when|s?he|was|around|look|early|mid|late) )*(\w+?)s?(?:[ -]years?[ -]old)?"
 )
 _AGE_BY = re.compile(r"age (?:\w+ )*?(\w+) years")
 # An age that is named is reached from about this one.
@@ -99,19 +105,17 @@ def read_attribute(term: Term) -> Attribute | None:
     if (found := _AGE_BY.fullmatch(phrase)) and (years := _number(found[1])):
         return Attribute("age", 1, years=years)
     words, plain = words_of(phrase), {*_PLAIN.split(), *_DEGREES}
-    if not (head := _head(words, plain)):
+    if not (head := _head(words)):
         return _state(term, words)
     start, end = head
     name, sign = _WORDS["-".join(words[start:end])]
     years = next(filter(None, map(_number, words)), None) if name == "age" else None
-    others = [
-        w
-        for w in telling(words[:start])
-        if w not in {*plain, *_WORDS} and not (years and _number(w))
-    ]
-    # "Head shaved" is no beard.
-    if others and name in ("age", "beard") and (sign < 0 or name == "age"):
+    # "Head shaved" is no beard, and "old scar" no age.
+    if (name == "age" or sign < 0) and set(words) & {"head", "hair", "scar"} - {*words[start:end]}:
         return None
+    # The words just before a thing say what kind it is. An expression has no kinds.
+    kind = takewhile(lambda word: telling([word]), reversed(words[:start] * (name in _HAVING_KINDS)))
+    others = [word for word in kind if word not in {*plain, *_WORDS}][::-1]
     if term.sign < 0:
         return Attribute(name, -sign, term.degree, years)
     if name == "beard" and "shorter" in words:
@@ -120,17 +124,19 @@ def read_attribute(term: Term) -> Attribute | None:
     return Attribute(name, sign, degree, years, tuple(others))
 
 
-def _head(words: list[str], plain: set[str]) -> tuple[int, int] | None:
+def _head(words: list[str]) -> tuple[int, int] | None:
     """Where the attribute's words start and end. "Smile lines" are no smile."""
     for end in range(len(words), 0, -1):
         for start in range(max(end - 3, 0), end):
             if "-".join(words[start:end]) in _WORDS:
-                after = telling(words[end:])
-                comment = end < len(words) and words[end] in ("for", "like", "as", "on", "in", "at")
-                # "Make the beard grey" and "a couple of shades darker" are about colour.
-                fits = comment or all(w in plain - {"dark", "black"} or _number(w) for w in after)
-                return (start, end) if fits else None
+                return None if _about_something_else(words[end:]) else (start, end)
     return None
+
+
+def _about_something_else(after: list[str]) -> bool:
+    """As "smile lines", "the beard grey" and "two shades darker" are, but not "a smile for once"."""
+    near = list(takewhile(lambda word: word not in _LINKS.split(), after))
+    return bool(paint_in(telling(near), "hair")[0] or set(near) & set(_OTHER_NOUNS.split()))
 
 
 def _state(term: Term, words: list[str]) -> Attribute | None:

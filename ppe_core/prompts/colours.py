@@ -29,10 +29,10 @@ _HAIR = {
     "brown": "#4d2f22",
     "dark red": "#591715",
     "brunette": "#402b1f",
-    "chocolate": "#46261b",
+    "chocolate": "#422819",
     "chestnut": "#62341f",
     "mahogany": "#52211a",
-    "auburn": "#632b19",
+    "auburn": "#592a19",
     "red": "#7a311a",
     "ginger": "#9c5429",
     "copper": "#8f4623",
@@ -41,7 +41,10 @@ _HAIR = {
     "blond": "#aa855c",
     "golden": "#ab8555",
     "honey": "#a67c4c",
-    "strawberry": "#b87b5c",
+    "strawberry": "#a8764e",
+    "light brown": "#5c3d25",
+    "hot pink": "#c22a72",
+    "pink": "#c05a85",
     "sandy": "#b09670",
     "dirty blond": "#937a57",
     "ash blond": "#a89b86",
@@ -55,7 +58,8 @@ _HAIR = {
     "rose gold": "#c9928a",
     "salt pepper": "#62605e",
 }
-_BEARDS = {"ginger": "#83482a", "red": "#733822", "copper": "#7d4226", "blond": "#97744f"}
+_BEARDS = {"reddish brown": "#5f3420", "grey": "#6f6a66", "white": "#a39e98"}
+_BEARDS |= {"ginger": "#83482a", "red": "#733822", "copper": "#7d4226", "blond": "#97744f"}
 _EYES = {
     "honey": "#83591f",
     "blue": "#465e75",
@@ -117,7 +121,8 @@ _SPELLINGS = {
     "gold": "golden",
     "bleach": "bleached",
 }
-_PERSONS = ("blond", "brunette", "ginger")
+# These are said of hair and of nothing else.
+HAIR_ONLY = {"blond", "brunette", "ginger", "auburn", "platinum", "bleached"}
 _FILLERS = (
     "a an the few it them some his her their my of to in into is be go dye dyed change paint tint "
     "tinted colour and be are is want look like couple for "
@@ -145,13 +150,15 @@ class Colouring:
 def read_colouring(phrase: str) -> Colouring | None:
     """None unless the phrase names one part, a colour, and nothing else."""
     part, words = split_part(phrase)
-    if part is None and words and (words[-1] in _PERSONS or re.match(r"dyed? ", phrase)):
+    if part is None and words and (HAIR_ONLY & set(words) or re.match(r"dyed? ", phrase)):
         part = "hair"
     return _colouring(part, words) if part else None
 
 
 def colouring_among(phrase: str, part: str) -> Colouring | None:
     """From the colour among its other words, as in "long red hair"."""
+    # "Like a marine" names no colour.
+    phrase = re.sub(r" like an? .*", "", phrase)
     words = [word for word in re.split("[ -]", phrase) if word not in _FILLERS.split()]
     coloured = [_SPELLINGS.get(word, word) for word in paint_in(words, part)[1]]
     relative = [word for word in words if word in _RELATIVE and word != "light"]
@@ -215,6 +222,10 @@ def _read_colour(words: list[str], part: str) -> Lab | None:
         # A dark colour has little lightness to lose.
         return min(max(base[0] + lighter, 0.65 * base[0]), 88), chroma * base[1], chroma * base[2]
     # In "honey blond" the first word says which; in "golden brown" each does by half.
+    if len(words) == 2 and words[1] == "brown" and words[0] in ("chocolate", "chestnut", "espresso"):
+        return _read_colour(words[:1], part)
+    if len(words) == 2 and words[0] == "bleached" and words[1] in _NATURAL[part]:
+        return _read_colour(words[1:] if words[1] != "blond" else words[:1], part)
     if len(words) == 2 and words[1] == "blond" and words[0] in _NATURAL[part]:
         return _read_colour(words[:1], part)
     if "salt pepper" in _NATURAL[part] and name in (

@@ -13,6 +13,7 @@ from ppe_core.limits import check_prompt_length
 from ppe_core.prompts.joining import join_adjectives
 from ppe_core.prompts.people import split_people
 from ppe_core.prompts.rewriting import OWN, normalise, rewrite
+from ppe_core.prompts.words import telling, words_of
 
 MAX_TERMS = 8
 
@@ -43,6 +44,8 @@ _FILLER = re.compile(
     r"should|needs?|want|first|also|just|only|now|maybe|set|get|as|like|of|use|apply|ok|okay|hey)"
     r"(?: |$)"
 )
+# Words that we do not know must not hide a negation after them.
+_LEAD_IN = re.compile(rf"(?:[\w']+ ){{1,5}}?(?=(?:no|not|stop|don't|{_REMOVAL}) \w)")
 _AFTERTHOUGHT = re.compile(
     r"(?: (?:please|thanks|lol|too|as well|instead|(?:to|on|from) (?:the|his|her|my) face|"
     r"(?:for|on|to) (?:him|her|me|them)))+$"
@@ -51,7 +54,8 @@ _DEGREES = {"slightly": -1, "a bit": -1, "a little": -1, "very": 1, "much": 1, "
 _DEGREE = re.compile(rf"(?:just )?\b({'|'.join(_DEGREES)})\b(?: bit)?(?: of| more$)?")
 _NOT = r"(?:(?:do|does|should)(?:n't| not)|never|without|no)"
 _KEEPING = re.compile(
-    r"(?:please |just |but )*(?:(?:keep(?:ing)?|leav(?:e|ing)|preserve|retain|same|apart from|"
+    r"(?:please |just |but )*(?:(?:(?:\w+ ){0,3}keep(?:ing)?|"
+    r"leav(?:e|ing)|preserve|retain|same|apart from|"
     rf"except(?: for)?|(?:\w+ ){{0,2}}still (?:have|has|wear)|{_NOT} (?:touch(?:ing)?|mess with|"
     rf"chang(?:e|ing|es to)|alter(?:ing)?|mov(?:e|ing)|{_REMOVAL}|take|cut)) (?P<after>.+)|"
     r"(?P<before>.+?) (?:(?:should |must |can )?(?:stays?|remains?)|unchanged|untouched)\b.*)"
@@ -61,7 +65,10 @@ _AS_IT_IS = re.compile(
     r"(?:the same|(?:as|how) (?:it is|they are|is)|the way .*))$"
 )
 # "No glasses and beard" may be either. Nothing is put on by a guess.
-_WORN = r"beard|m[ou]+stache|goatee|stubble|(?:sun)?glasses|earrings|hat|cap|bangs|makeup|lipstick"
+_WORN = (
+    r"beard|m[ou]+stache|goatee|stubble|(?:sun)?glasses|specs|shades|earrings|hat|cap|beanie|bangs|"
+    r"fringe|make-?up|lipstick|eyeliner|eyeshadow|mascara|blush"
+)
 
 # CLIP knows many foreign nouns but not the grammar round them: "sans lunettes" would add glasses.
 _FOREIGN = re.compile(
@@ -183,7 +190,7 @@ def _terms(text: str) -> Iterator[tuple[Term, bool]]:
             sign, removing = 1, False
         degree = next((_DEGREES[words] for words in _DEGREE.findall(typed)), 0)
         clause = " ".join(_DEGREE.sub(" ", typed).split())
-        while found := _NEGATION.match(clause) or _FILLER.match(clause):
+        while found := _NEGATION.match(clause) or _FILLER.match(clause) or _LEAD_IN.match(clause):
             if found.re is _NEGATION:
                 sign, removing = -1, bool(found["verb"])
             clause = clause[found.end() :]
@@ -191,7 +198,7 @@ def _terms(text: str) -> Iterator[tuple[Term, bool]]:
         if found := _TRAILING_NEGATION.match(clause):
             inner = _terms(found[found.lastindex or 1])
             yield from ((replace(term, sign=-1), False) for term, _ in inner)
-        elif clause:
+        elif telling(words := words_of(clause)) or "up" in words:
             yield Term(clause, sign, degree), doubtful
         # In "not wearing glasses", the thing negated comes after the next joint.
         waiting = sign < 0 and not clause

@@ -66,10 +66,10 @@ _TEXTURES = {
     "wavy hair": "wavy wave",
     "straight hair": "straight sleek",
     "messy hair": "messy tousle shaggy shag bedhead",
-    "a side parting": "parting part",
+    "a parting": "parting part",
 }
 _LENGTHS = {"shoulder": SHOULDERS, "medium": SHOULDERS, "mid": SHOULDERS, "chin": CHIN, "ear": EARS}
-_LENGTHS |= {"long": LONG, "waist": LONG, "short": SHORT, "cropped": SHORT, "crop": SHORT}
+_LENGTHS |= {"long": LONG, "waist": LONG, "hip": LONG, "short": SHORT, "cropped": SHORT, "crop": SHORT}
 _RELATIVE = {"longer": 1, "lengthen": 1, "extensions": 1, "shorter": -1, "shorten": -1, "trim": -1}
 _HAIR = {"hair", "haircut", "hairstyle", "hairdo", "cut", "haired", "locks"}
 _BANGS = {"bangs", "fringe"}
@@ -77,7 +77,7 @@ _HATS = {
     "cap snapback": "a baseball cap",
     "beanie toque wool woolly wooly woollen knit knitted winter": "a knitted beanie",
     "fedora cowboy brim brimmed sun straw sunhat trilby": "a wide-brimmed hat",
-    "hat": "a knitted beanie",
+    "hat": "a baseball cap",
 }
 _PLAIN = stems(
     "length down dye colour color coloured colored shade tint grow beach beachy loose natural bald "
@@ -123,6 +123,8 @@ def read_hairstyle(term: Term) -> Hairstyle | None:
     if colouring_among(term.phrase, "hair") and not (textures or length or longer):
         return None
     known = textures or length or longer
+    side = "a middle" if set(words) & {"middle", "centre", "center"} else "a side"
+    textures = [texture.replace("a parting", f"{side} parting") for texture in textures]
     text = ", ".join(textures) if known else " ".join([*rest, "hair"])
     return Hairstyle(text or "hair", length, longer)
 

@@ -10,22 +10,25 @@ _QUALITIES = (
     "long|longer|short|shorter|curly|wavy|straight|spiky|messy|sleek|frizzy|thick|thicker|thin|"
     "thinner|bushy|full|fuller|big|bigger|small|smaller|large|round|square|neat|tidy|warm|wide|"
     "friendly|happy|dark|darker|light|lighter|shiny|smooth|soft|plump|narrow|arched|bright|natural|"
-    "oversized|chunky|heavy|glossy|toothy|tight|loose|fluffy|clean|trimmed|scruffy"
+    "deep|rich|oversized|chunky|heavy|glossy|toothy|tight|loose|fluffy|clean|trimmed|scruffy"
 )
 _ADJECTIVE = rf"(?:{_COLOURS}|{_QUALITIES})"
 _AND = r"(?:, and |, | and )"
 # Each adjective is a change of its own to these. On anything else they say what kind it is.
 _PARTS = r"hair|eyebrows|brows|lips|eyes|nose"
-_THINGS = rf"{_PARTS}|lipstick|beard|(?:sun)?glasses|smile|freckles|earrings|bangs"
+# Two of these with no link between them are two changes: "red hair green eyes".
+_THINGS = (
+    rf"{_PARTS}|lipstick|beard|m[ou]+stache|stubble|(?:sun)?glasses|smil(?:e|ing)|freckles|earrings|"
+    "bangs|bald|hat|cap|angry|sad|old|older|younger|eyeliner"
+)
+_LINK = "(?:and|or|nor|but|with|of|on|in|to|from|for|off|under|over|the|as|like|than)"
 _OWN_WORDS = r"(?!(?:an?|the|his|her|my|add|give|make|no|with|keep|remove|and)\b)"
 
 
 def join_adjectives(text: str) -> str:
-    text = re.sub(rf"\b({_COLOURS}) and ({_COLOURS})\b(?= \w|$)(?! eyes| lip)", r"\1-and-\2", text)
-    # "Red hair green eyes"
-    text = re.sub(
-        rf"\b({_ADJECTIVE} (?:{_THINGS})) (?=(?:{_ADJECTIVE} )*(?:{_THINGS})\b)", r"\1, ", text
-    )
+    text = re.sub(rf"\b(?!blonde? and \w+ (?:eyes|lip))({_COLOURS}) and ({_COLOURS})\b(?= \w|$)", r"\1-and-\2", text)
+    text = re.sub(rf"\b({_THINGS}) (?=(?:(?!{_LINK}\b)[\w#-]+ ){{0,2}}({_THINGS})\b)", _parted, text)
+    text = re.sub(r"\b(hair|beard) and (hair|beard) both (\w+)", r"\3 \1, \3 \2", text)
     # "White hair and beard"
     text = re.sub(
         rf"\b({_COLOURS}) (hair|beard) and (hair|beard|brows|eyebrows)\b(?! \w)",
@@ -48,6 +51,12 @@ def _joined(found: re.Match[str]) -> str:
     # "Blonde, blue eyes" is about hair and eyes.
     if adjectives[0] in ("blond", "blonde", "ginger", "happy") and "hair" not in rest:
         return found[0]
-    if part := re.search(rf"\b(?:{_PARTS})\b", rest):
+    shades = set(adjectives) <= {"deep", "rich", "bright", "glossy", "warm"}
+    if (part := re.search(rf"\b(?:{_PARTS})\b", rest)) and not shades:
         return "".join(f"{adjective} {part[0]}, " for adjective in adjectives) + rest
     return " ".join([*adjectives, rest])
+
+
+def _parted(found: re.Match[str]) -> str:
+    one_thing = (found[1], found[2]) in (("smiling", "eyes"), ("stubble", "beard"), ("bald", "hair"))
+    return found[0] if one_thing else f"{found[1]}, "

@@ -1,7 +1,7 @@
 """Finds whom in a group a prompt means."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
@@ -17,7 +17,9 @@ _WHO = re.compile(
     rf"|(?:the )?(?P<nth>{_NTH}) (?:(?:{_NOUN}|face) )?from (?:the )?(?P<end>left|right)"
     rf"|(?:the (?:\w+ )?)?(?:{_NOUN})(?:'s)? (?:who is |who's |standing |sitting )?(?:on|at|in|to) "
     rf"(?:the )?(?:far |very )?(?P<place>{_PLACE})"
-    rf"|(?:the )?(?:far )?(?P<side>{_PLACE}|{_NTH}|last)(?:[ -]?most|[ -]hand)? (?:{_NOUN})"
+    rf"|(?:the )?(?:far )?(?P<side>{_PLACE}|{_NTH}|last)(?:(?:[ -]?most|[ -]hand)? (?:{_NOUN})|"
+    rf"[ -]?most face)"
+    rf"|the (?P<hair>blonde?|brunette|redhead)(?= (?:should|needs|could|must|gets))"
     rf"|(?:the|this|that) (?P<look>(?:\w+ ){{0,2}}?(?:{_NOUN})"
     rf"(?: (?:with|wearing|in) (?:the |an? )?\w+"
     rf"(?: (?:hair|shirt|top|dress|jacket|hat))?)?))(?:'s)?\b"
@@ -35,11 +37,16 @@ class Who:
     """"middle", "front" or "back"."""
     look: str = ""
     """Such as "woman with glasses"."""
+    excepted: bool = False
+    """Whether all the others are meant."""
 
 
 def split_people(text: str) -> list[tuple[Who | None, str]]:
     """Each person who is named in a normalised prompt, and the words that are about them."""
     matches = list(_WHO.finditer(text))
+    if len(matches) == 2 and (joint := re.search(r" (?:except|but not|apart from)(?: for)? $", text[: matches[1].start()])):
+        rest = text[: matches[0].start()] + text[matches[0].end() : joint.start()] + text[matches[1].end() :]
+        return [(replace(_who(matches[1]), excepted=True), rest)]
     starts = [0]
     for earlier, later in pairwise(matches):
         joints = list(re.finditer(r"[,;.]|\b(?:and|but|while)\b", text[: later.start()]))
@@ -60,7 +67,7 @@ def _who(found: re.Match[str]) -> Who:
     words = re.sub(r"^(?:for|on|to|of|from|i'm|i am) ", "", found[0])
     place = found["nth"] or found["place"] or found["side"]
     if not place:
-        return Who(words, bool(found["all"]), look=found["look"] or "")
+        return Who(words, bool(found["all"]), look=found["look"] or found["hair"] or "")
     if re.fullmatch(_NTH, place):
         index = _ORDINALS.index(place) if place in _ORDINALS else max(int(place[0]) - 1, 0)
         return Who(words, index=-1 - index if found["end"] == "right" else index)

@@ -32,17 +32,42 @@ _NAMES: dict[str, Meaning] = {
     "tache|tash|stache": "moustache",
     "sunnies": "sunglasses",
     "strait": "straight",
+    "lippy": "lipstick",
+    "locks|mane|tresses": "hair",
+    "contacts|contact lenses": "eyes",
+    "bespectacled": "glasses",
+    "red[ -]?head(?:ed)?": "red hair",
+    "blonder": "lighter hair",
+    "beared": "beard",
+    "insted": "instead",
+    "(left|right|up|down)wards?": r"\1",
+    "wa{2,}y": "way",
+    "as well as|along with": "and",
+    "pepper and salt": "salt and pepper",
     "(thin|big|slim)er": lambda found: found[1] + found[1][-1] + "er",
     "yrs": "years",
     "abit": "a bit",
     "top ?knot|updo|chignon": "bun",
     "pls|plz": "please",
     "salt and pepper": "salt-and-pepper",
-    "short back and sides": "crew cut",
+    "short back and sides|high and tight": "crew cut",
     "peaches and cream": "rosy",
 }
 _IDIOMS: dict[str, Meaning] = {
+    # What is said of the picture as it is, or only by the way
+    r"(?:^|(?<=[,.] ))(?:\w+ )?used to be [^,;.]+|s?he's (?:an? )?\w+ now(?=,)": "",
+    r"(?:but )?(?:don't|do not) overdo it|whatever you do|anymore|any more|i think|would suit \w+": "",
+    r"so (?:that )?(?:i|we|you|it|s?he|they)\b(?!'s)[^,;.]*": "",
+    # Things to keep
+    rf"(?:don't|do not) shave(?: {_THEM})?{_END}": "keep beard",
+    rf"(?:i (?:love|like) )?{OWN}(\w+),? so (?:don't touch|leave|keep) (?:that|it|them)": r"keep \1",
+    rf"{OWN}(\w+) (?:is|are) (?:fine|good|perfect|ok|okay)(?: as (?:it is|they are|is))?": r"keep \1",
+    r"hands off|(?:s?he |they )?still (?:needs?|has|have|must|should)(?: to)?(?: have)?": "keep",
+    r"same (?:haircut|hairstyle|cut|style),? (?:just|but|only) (?:in )?(\w+)": r"\1 hair",
     # Hair
+    rf"grow {OWN}hair|{OWN}hair grow(?: out)?": "longer hair",
+    r"straighteners?(?: through it)?|flat[ -]iron": "straight hair",
+    r"(chop|cut|bleach|colou?r) it": r"\1 hair",
     rf"(?:shave|buzz) (?:off )?(?:all )?(?:of )?{OWN}(?:head|hair)(?: off)?": "shaved head",
     r"bald as an? \w+|chrome dome|cue ball|hairless|skinhead": "bald",
     r"(?:going )?thin(?:ning)? on top|thinning hair|balding|going bald": "receding hairline",
@@ -61,6 +86,9 @@ _IDIOMS: dict[str, Meaning] = {
     # Facial hair
     rf"(?<!clean )(?:(?:needs?|have|get) an? )?shave(?: (?:it|him|me|all|everything|off|clean|"
     rf"{OWN}(?:face|chin(?: and lip)?)))*{_END}": "no beard",
+    r"(?:hasn'?t|haven'?t|not) shaved(?: (?:in|for) [\w ]+)?": "stubble",
+    r"(?:\w+ ){0,3}razor|freshly shaved": "no beard",
+    r"chin beard": "goatee",
     r"(?:\d|two|three|few)[ -]days?'? (?:beard|stubble|growth)": "stubble",
     rf"(?:trim|shorten|tidy up) {OWN}beard|not so much beard|less beard": "shorter beard",
     rf"grow {OWN}beard out|grow out {OWN}beard": "longer beard",
@@ -79,12 +107,17 @@ _IDIOMS: dict[str, Meaning] = {
     rf"(?:close|shut) {OWN}mouth|(?:no|without(?: showing)?|don't show) (?:any )?{OWN}teeth": (
         ", mouth closed"
     ),
-    r"i blinked": "",
+    r"\w+ blinked(?:,? (?:can you |please )?fix it)?": "open eyes",
+    r"(?:verge|brink) of tears|in tears|tearful": "sad",
+    r"jaw (?:just )?hit the floor": "surprised",
     # Shape
     r"(?:lose|lost|shed|drop|take off) (?:\w+ ){0,3}(?:weight|pounds|lbs|kilos|kg)|"
     rf"slim (?:{_THEM} )?down": "slimmer face",
     r"(?:gain(?:ed)?|put on|add) (?:\w+ ){0,3}(?:weight|pounds|lbs|kilos|kg)|"
     rf"(?:put )?(?:some )?meat on {OWN}bones|fatten {_THEM} up": "fuller face",
+    r"head is (?:wonky|crooked|tilted)(?:,? (?:straighten|fix) it)?": "head straight",
+    r"(?:straight|directly) (?:at me|ahead)": "at the camera",
+    r"(?:his|her|their) own (left|right)": lambda found: "right" if found[1] == "left" else "left",
     r"nose job|rhinoplasty": "smaller nose",
     r"lip fillers?": "fuller lips",
     r"(?:s?he's |they're )?(?:looking|facing) (left|right)\W+.*the other way": r"not look \1",
@@ -104,27 +137,41 @@ _IDIOMS: dict[str, Meaning] = {
         "full makeup"
     ),
     # Taking off, and degree
-    r"wipe (?:off|away)|wash (?:off|away)|clean off|ditch|scrap": "remove",
+    r"wipe (?:off|away)|wash (?:off|away)|clean off|ditch|scrap|minus|do away with": "remove",
+    rf"{OWN}(\w+) (?:has got|have got|has|have|needs?|must|should|gotta)(?: to)? (?:go|come off)"
+    rf"{_END}": r"remove \1",
+    rf"(\w+) yes (\w+) no{_END}": r"\1, no \2",
+    rf"(?:tone|dial) (?:down {OWN}(\w+)|{OWN}(\w+) (?:down|back))|too much (\w+)": (
+        r"slightly less \1\2\3"
+    ),
+    rf"(?:crank|turn|dial) {OWN}(smile|makeup) up": r"very \1",
     rf"(?:wipe|wash|shave) (.+?) (?:off|away)(?: {OWN}face)?": r"remove \1",
-    r"(?:just )?an? (?:hint|touch) of(?: an?)?|ever so slightly|a (?:tiny|wee|little) bit|"
+    r"a shade or two|a notch|(?:just )?(?:an?|the \w+est) (?:hint|touch) of(?: an?)?|"
+    r"ever so slightly|a (?:tiny|wee|little) bit|"
     r"a (?:tad|touch|smidge|shade)|somewhat|kinda|kind of|barely": "slightly",
-    r"way(?= \w+er\b| more| less)|lots of|loads of|super|really|extremely|far(?= \w+er\b)": "very",
+    r"way(?= \w+er\b| more| less)|lots of|loads of|super|really|"
+    r"extremely|absolutely|far(?= \w+er\b)": "very",
     r"at all|nice and|oh and|by the way": " ",
     rf"(glasses|sunglasses|specs) with ({_CLAUSE}) (?:frames?|rims?|lenses)": r"\2 \1",
-    rf"{OWN}(\w+) (?:is |are |looks? )?(?:less|not so|not as) (\w+){_END}(?<!makeup)": (
+    rf"{OWN}(\w+) (?:is |are |looks? )?(?:less|not (?:quite )?(?:so|as)) (\w+){_END}(?<!makeup)": (
         lambda found: _less(found[0], found[1], found[2])
     ),
-    rf"{OWN}(\w+) (?:is|are|looks?) (?:\w+ ){{0,2}}too (\w+)": r"no \2 \1",
+    rf"{OWN}(\w+)(?:'s| is| are| looks?) (?:\w+ ){{0,2}}too (\w+)": r"no \2 \1",
+    r"no (?:long|big|thick|bushy) beard": "shorter beard",
     r"\b(off|on) (?=\w+ (?:on|off)\b(?! the| his| her))(?!the|his|her|my|\w+ on \w)": r"\1, ",
 }
-_PARTS = "hair|eyes?|lips?|beard|(?:eye)?brows?|lipstick|m[ou]+stache|frames|glasses|nose|face|jaw"
+_PARTS = (
+    "hair|eyes?|lips?|beard|(?:eye)?brows?|lipstick|m[ou]+stache|frames|glasses|nose|face|jaw|"
+    "forehead|chin|mouth"
+)
 # Each gives what goes and what comes.
 _SWAPS = (
     rf"(?:replace|swap|switch|trade|exchange)(?: out)? (?!from){OWN}(?P<old>{_CLAUSE}) "
     rf"(?:with|for|by|to) (?P<new>{_CLAUSE})",
+    rf"(?:go (?P<new>\w+) from|substitute (?P<other>{_CLAUSE}) for) {OWN}(?P<old>\w+)",
     rf"(?:change |switch |go |turn |take )?(?:{OWN}(?P<part>\w+)(?: colou?r)? )?from "
     rf"(?P<old>{_CLAUSE}) (?:to|into) (?P<new>{_CLAUSE})",
-    rf"instead of {OWN}(?P<old>\w+(?: \w+)?),? (?:give|make|add|do|use|try|i want|put) "
+    rf"(?:instead of|rather than) {OWN}(?P<old>\w+(?: \w+)?),? (?:give|make|add|do|use|try|i want|put) "
     rf"(?P<new>{_CLAUSE})",
     rf"(?P<new>{_CLAUSE}),? (?:instead of|rather than|in place of) {OWN}(?P<old>{_CLAUSE})",
     rf"{OWN}(?P<part>\w+) (?:is|are) (?P<old>\w+), (?:but )?(?:i want|make|turn) (?:them|it) "
@@ -168,7 +215,7 @@ def _less(whole: str, thing: str, quality: str) -> str:
 
 def _swapped(found: re.Match[str]) -> str:
     named = found.groupdict()
-    old, new = named["old"] or named.get("was") or "", named["new"].removesuffix(" ones")
+    old, new = named["old"] or named.get("was") or "", (named["new"] or named["other"]).removesuffix(" ones")
     part = re.search(rf"\b(?:{_PARTS})\b", f"{named.get('part') or ''} {old}")
     if re.search(rf"(?:{_REMOVABLE})$", old) and re.search(rf"(?:{_REMOVABLE}|frown)$", new):
         return f", no {old.split()[-1]}, add {new}"
@@ -176,7 +223,7 @@ def _swapped(found: re.Match[str]) -> str:
         return f", {new}"
     if part:
         return f", {new} {part[0]}"
-    if re.search(r"(?:blonde?|brunette|brown|ginger|black|red|gr[ae]y)$", new):
+    if re.search(r"(?:blonde?|brunette|brown|ginger|auburn|black|red|gr[ae]y)$", new):
         return f", {new} hair"
     # "Turn him into an old man" has nothing that goes.
     return f", no {old}, add {new}" if re.search(rf"(?:{_REMOVABLE})$", old) else f", {new}"

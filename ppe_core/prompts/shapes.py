@@ -19,7 +19,7 @@ _QUALITIES = {
     "wide": "wide broad",
     "narrow": "narrow slim slender thin skinny lean hollow gaunt sunken pinch pluck fine",
     "full": "full plump chubby fat round thick bushy puffy heavy bold",
-    "long": "long lengthen elongate oval",
+    "long": "long tall lengthen elongate oval",
     "short": "short upturned",
     "high": "high raise lift up",
     "low": "low down drop",
@@ -60,16 +60,12 @@ _ACROSS = {"left": -1, "right": 1, "side": 1, "sideways": 1, "away": 1, "profile
 _DOWN = {"up": -1, "upward": -1, "upwards": -1, "raise": -1, "lift": -1, "ceiling": -1}
 _DOWN |= {"down": 1, "downward": 1, "downwards": 1, "lower": 1, "bow": 1, "tuck": 1, "floor": 1}
 _AHEAD = {"camera", "forward", "forwards", "front", "ahead", "frontal", "viewer"}
-_GAZE, _HEAD = stems("eyes eye gaze glance"), stems("head chin face")
+_GAZE, _HEAD = stems("eyes eye gaze glance stare"), stems("head chin face")
 _TILT = stems("tilt lean cock")
-_POSE_WORDS = (
-    _GAZE
-    | _HEAD
-    | _TILT
-    | stems(
-        "turn rotate point toward towards three quarter view off over straight directly move tip "
-        "angle shift back sky shoulder degrees hand"
-    )
+# With one of these, "up" and "left" are not about the head's pose.
+_NOT_POSE = stems(
+    "hair brow eyebrow lip mouth nose jaw cheek cheekbone forehead eyelid parting part bang fringe "
+    "slim thin plump smile skin wink scar mole earring makeup"
 )
 
 
@@ -81,14 +77,14 @@ def read_shapes(term: Term) -> tuple[Shape, ...]:
 
 def _pose(words: list[str]) -> list[tuple[str, float]]:
     said = set(map(stem, words))
-    directions = {*_ACROSS, *_DOWN, *_AHEAD}
-    if {stem(w) for w in telling(words) if w not in directions and not w.isdecimal()} - _POSE_WORDS:
+    moving = said & (_GAZE | _HEAD | _TILT | stems("look turn rotate view profile"))
+    if said & _NOT_POSE or not (moving or set(telling(words)) <= {*_ACROSS, *_DOWN, "towards"}):
         return []
     gaze, head = bool(said & _GAZE), bool(said & _HEAD or stem("turn") in said)
     looking = "look" in said and not head
     if set(words) & _AHEAD:
         return [("ahead", 1.0)] * (not gaze) + [("eyes ahead", 1.0)]
-    if head and said & stems("straight"):
+    if head and said & stems("straight upright level"):
         return [("upright", 1)]
     shapes: list[tuple[str, float]] = []
     if across := next((_ACROSS[word] for word in _ACROSS if word in words), 0):

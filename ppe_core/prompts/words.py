@@ -7,7 +7,7 @@ as by is are be go do so more really about nice bit pair please make makes makin
 has look looks looking like want try put add change set turn new out up again completely fully
 totally all kind style styled person man woman lady guy girl boy dude expression everyday normal
 regular classic proper good cute cool pretty lovely stylish slightly much very just wear wearing one
-ones few couple and"""
+ones few couple and hi hello thanks thank you now sort between maybe lol mate its"""
 
 
 def words_of(phrase: str) -> list[str]:

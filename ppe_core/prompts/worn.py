@@ -1,4 +1,4 @@
-"""Reads what a term asks to have drawn on: glasses, earrings, eye makeup or shut lids."""
+"""Reads what a term asks to have drawn on: glasses, earrings, eye makeup, lids or a mouth."""
 
 import re
 from dataclasses import dataclass
@@ -39,6 +39,7 @@ _KINDS = {
         "shadow": "eyeshadow shadow",
     },
     "lids": {"left": "left"},
+    "mouth": {},
 }
 _MATERIALS = {
     "gold golden brass": (0.86, 0.68, 0.33),
@@ -48,7 +49,7 @@ _MATERIALS = {
     "tortoiseshell": (0.26, 0.13, 0.06),
     "black": (0.1, 0.095, 0.1),
 }
-_THINGS = {"sunglasses": "glasses", "makeup": "eye makeup", "closed eyes": "lids", "wink": "lids"}
+_THINGS = {"sunglasses": "glasses", "makeup": "eye makeup", "closed eyes": "lids", "wink": "lids", "surprise": "mouth", "fear": "mouth"}
 
 
 @dataclass(frozen=True)

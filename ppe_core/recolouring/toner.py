@@ -14,8 +14,8 @@ SAMPLE_SIZE = 192
 KEPT_HUE = 0.55
 # Powers on the odds of each level, below the median and above it. Strong highlights would make
 # the whole colour look lighter than was asked.
-SHADOWS, HIGHLIGHTS = 1.35, 0.9
-PALING = 0.35
+SHADOWS, HIGHLIGHTS = 1.35, 0.85
+PALING = 0.2
 LUMA = np.array([0.299, 0.587, 0.114])
 
 

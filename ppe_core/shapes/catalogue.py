@@ -27,6 +27,7 @@ _FIELDS: dict[str, tuple[Callable[[Parsing, float], Field], str]] = {
     "lip fullness": (features.lip_fullness, "mouth"),
     "mouth width": (features.mouth_width, "mouth"),
     "mouth corners": (features.mouth_corners, "mouth"),
+    "jaw drop": (features.jaw_drop, "mouth"),
     "smirk": (features.smirk, "mouth"),
     "eye size": (features.eye_size, "eyes"),
     "eye opening": (features.eye_opening, "eyes"),

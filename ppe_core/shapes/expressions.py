@@ -14,7 +14,7 @@ _EXPRESSIONS: dict[str, dict[str, float]] = {
     "worry": {"brow slant": 0.9, "mouth corners": -0.5},
     "fear": {"brow slant": 0.7, "brow height": 0.4, "eye opening": 0.9, "mouth corners": -0.7},
     "disgust": {"brow slant": -0.5, "eye opening": -0.7, "nose length": -0.5, "mouth corners": -1},
-    "surprise": {"brow height": 0.9, "eye opening": 0.75},
+    "surprise": {"brow height": 0.9, "eye opening": 0.75, "jaw drop": 1},
     "pout": {"lip fullness": 1, "mouth width": -0.9},
     "smirk": {"smirk": 1},
 }

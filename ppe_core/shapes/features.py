@@ -114,6 +114,20 @@ def mouth_corners(face: Parsing, amount: float) -> Field:
     return field
 
 
+def jaw_drop(face: Parsing, amount: float) -> Field:
+    mouth = points(face, "mouth")
+    gap = max(float((mouth[6] - mouth[2]).imag), 0.012)
+
+    def field(places: Tensor) -> Tensor:
+        below = 1 - falloff((places - mouth[2]).imag, 0.3 * gap, gap)
+        # Towards the corners the lips stay together, and the cheeks stretch instead.
+        gentle = 1 - falloff((places - mouth[2]).imag, -0.03, 0.1)
+        parted = oval((places - mouth[2]).real + 0j, 0 * mouth[2], 0.105, 1, 0.1)
+        return 0.021j * amount * gentle.lerp(below, parted) * oval(places, mouth[6] + 0.07j, 0.24, 0.27)
+
+    return field
+
+
 def smirk(face: Parsing, amount: float) -> Field:
     corner = points(face, "lips")[6]
     return lambda places: (0.01 - 0.024j) * amount * oval(places, corner, 0.13, 0.11, 0.1)
