@@ -1,9 +1,9 @@
-"""The instant focused edit against trained PPE mappers, at equal gain by an independent judge.
+"""The focused edit against trained PPE mappers, at equal gain by an independent judge.
 
 python -m benchmarks.leakage [--steps]
 
 The gain is half of what the trained mapper reaches at factor 3. With --steps, the instant
-mapper's baseline and masked pictures are measured too, to show what each addition brings.
+mapper's own pictures are measured too, to show what each addition brings.
 """
 
 import argparse
@@ -50,7 +50,7 @@ CASES = (
     Case("smile", "expression", (0.55, 0.97, 0.22, 0.78)),
     Case("lipstick", "makeup", (0.65, 0.85, 0.33, 0.67)),
 )
-RIVAL, OURS = "trained PPE, all rows", "instant, automatic layers, region lock"
+RIVAL, OURS = "trained PPE, all rows", "focused, as by default"
 RIVAL_STEPS = 1000
 MEASURES = ("drift", "pixels away", "dlib")
 
@@ -95,7 +95,8 @@ def main() -> None:
         if arguments.steps:
             methods["instant, all rows"] = Method("baseline", instant)
             methods["instant, automatic layers"] = Method("masked", instant)
-        methods[OURS] = Method("focused", instant)
+            methods["instant, automatic layers, region lock"] = Method("focused", instant)
+        methods[OURS] = Method("focused", judges.editor.step(case.prompt))
         results = measure(judges, faces, case, methods)
         rows = [[name, *(f"{v:.3f}" for v in values.values())] for name, values in results.items()]
         print(

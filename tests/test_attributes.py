@@ -32,7 +32,10 @@ UPPER_LIP, CHIN, CHEEK = (470, 690, 560, 715), (470, 850, 560, 900), (285, 740, 
         ("in her sixties", Attribute("age", 1, years=32)),
         ("pink blush on the cheeks", Attribute("blush", 1)),
         ("smoky eye make-up", Attribute("eye makeup", 1, 1)),
-        *((other, None) for other in ("smile lines", "blue eye shadow", "head shaved", "a bob")),
+        *(
+            (other, None)
+            for other in ("smile lines", "make the beard grey", "head shaved", "a bob")
+        ),
     ],
 )
 def test_reading(prompt, attribute):
@@ -91,7 +94,9 @@ def test_age_keeps_the_skins_tone(editor):
 
 
 def test_a_kind_that_cannot_be_chosen_is_said(editor):
-    assert "cannot choose “round”" in editor.edit(editor.sample(14), "round glasses").caution
+    assert (
+        "cannot choose “handlebar”" in editor.edit(editor.sample(14), "handlebar moustache").caution
+    )
 
 
 def test_chosen_layers_give_the_masked_edit(editor):

@@ -81,7 +81,7 @@ def test_a_hex_colour_arrives_and_only_in_its_part(editor, seed, part, word, col
     mask = np.asarray(editor.parts(face)[part])
     assert apart(median(edit.focused.image, mask), code(colour)) < 10
     assert not difference(edit.focused.image, edit.original.image)[mask == 0].any()
-    assert edit.changes[0].mapper == "recolouring" and "recolours" in edit.summary
+    assert edit.changes[0].mapper == "recolouring" and "by recolouring" in edit.summary
 
 
 # Places are fixed by eye, as left, top, right and bottom, so that these do not trust the parser.
@@ -148,7 +148,7 @@ def test_a_photo_is_coloured_at_its_own_size(editor, quick_inversion):
     assert not difference(edit.photo, photo)[~np.asarray(edit.photo_region)].any()
 
 
-def test_a_reference_gives_its_colour(ppe, editor):
+def test_a_reference_gives_its_colour(ppe, editor, quick_inversion):
     other, face = editor.sample(7), editor.sample(100)
     edit = editor.edit(face, "hair colour", reference=other)
     wanted = median(editor.render(other), editor.parts(other)["hair"])
@@ -157,6 +157,6 @@ def test_a_reference_gives_its_colour(ppe, editor):
         editor.edit(face, "a smile", reference=other)
 
     snapshot(editor.render(other)).save("other.png")
-    assert ppe("edit", "100", "hair", "--reference", "other.png", "--out", "out")[0] == 0
+    assert ppe("edit", "100", "hair colour", "--reference", "other.png", "--out", "out")[0] == 0
     assert apart(median(Image.open("out/focused.png"), editor.parts(face)["hair"]), wanted) < 8
     assert read_steps("out/steps.json")[0].prompt.startswith("#")

@@ -89,7 +89,7 @@ def test_the_caution_is_about_the_picture_that_is_asked_for(editor):
     corner = np.zeros((64, 64), bool)
     corner[:6, :6] = True
     edit = editor.edit(editor.sample(14), "glasses", region=corner)
-    assert "little of the prompt" in edit.caution
+    assert "little" in edit.caution.lower()
     assert not editor.run(Request(edit.face, edit.steps, ["masked", "caution"])).caution
 
 

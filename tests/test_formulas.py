@@ -68,8 +68,9 @@ def test_rank_score():
 
 
 def test_lift():
-    chances = tensor([[1.0, 0.5], [0.0, 0.5], [0.0, 0.5], [0.0, 0.5]])
-    assert lift(chances, tensor([0])).tolist() == pytest.approx([1.5, 0], abs=1e-4)
+    """A thing that half the faces have can rank with a rare one."""
+    chances = tensor([[1.0, 0.5, 1, 0.6], [0, 0.5, 1, 1], [0, 0.5, 0, 0], [0, 0.5, 0, 0]])
+    assert lift(chances, tensor([0])).tolist() == pytest.approx([1, 0, 1, 1 / 3], abs=1e-4)
 
 
 @pytest.mark.parametrize(

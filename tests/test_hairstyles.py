@@ -5,14 +5,15 @@ import pytest
 import torch
 from PIL import Image
 
-from ppe_core import InputError, read_steps
+from ppe_core import Editor, InputError, read_steps
+from ppe_core.builders import atlas
 from ppe_core.hairstyles.inpainting import inpaint
 from tests.measures import difference, person_distance, shift
 
 # On seed 100, who has long black hair on a pale ground.
 FACE, CROWN, SIDE_HAIR, GROUND = (
     (400, 440, 700, 830),
-    (480, 130, 640, 200),
+    (440, 70, 600, 120),
     (90, 560, 170, 700),
     (0, 0, 90, 200),
 )
@@ -29,7 +30,7 @@ def bald(editor):
 
 def test_the_pictures_own_ground_and_skin_take_the_hairs_place(bald):
     before, after = bald.original.image, bald.focused.image
-    assert colour(before, SIDE_HAIR).max() < 70 > colour(before, CROWN).max() - 60
+    assert colour(before, SIDE_HAIR).max() < 70 > colour(before, CROWN).max()
     assert np.abs(colour(after, SIDE_HAIR) - colour(before, GROUND)).max() < 12
     assert np.asarray(after.crop(SIDE_HAIR)).min() > 150
     assert np.abs(colour(after, CROWN) - colour(before, (480, 280, 640, 350))).max() < 35
@@ -56,7 +57,7 @@ def test_a_cut_keeps_the_person_and_their_colour_and_has_other_takes(editor):
 def test_a_reference_gives_its_cut_and_colour_and_is_saved(editor, tmp_path):
     edit = editor.edit(editor.sample(100), "hair", reference=editor.sample(14))
     assert colour(edit.focused.image, SIDE_HAIR).min() > 150
-    assert colour(edit.focused.image, (420, 40, 680, 110)).mean() > 65
+    assert colour(edit.focused.image, CROWN).mean() > colour(edit.original.image, CROWN).mean() + 15
     edit.save(tmp_path)
     assert read_steps(tmp_path / "steps.json") == edit.steps
     tinted = editor.step("hair colour", reference=editor.sample(14))
@@ -80,7 +81,7 @@ def test_hair_outside_the_frame_goes_too(editor, quick_inversion):
         .transpose(Image.Transpose.FLIP_TOP_BOTTOM),
         (120, 440),
     )
-    edit, below = editor.edit(editor.invert(photo), "a pixie cut"), (140, 455, 180, 490)
+    edit, below = editor.edit(editor.invert(photo), "a pixie cut"), (160, 455, 200, 490)
     assert colour(photo, below).mean() < 70 < 130 < colour(edit.photo, below).mean()
     assert not difference(edit.photo, photo)[~np.asarray(edit.photo_region)].any()
 
@@ -102,3 +103,17 @@ def test_a_hole_is_filled_with_the_pattern_round_it():
     known[80:176, 100:150] = 0
     filled = inpaint(stripes * known, known, 1 - known)
     assert (filled - stripes).abs()[:, known == 0].mean() < 0.15
+
+
+def test_an_atlas_brings_donors_and_directions_to_another_generator(
+    editor, own_folders, monkeypatch
+):
+    monkeypatch.setattr("ppe_core.editing.models.space_of", lambda _: "another")
+    monkeypatch.setattr(atlas, "FACES", 32 * 100)
+    monkeypatch.setattr(atlas, "MIN_FITTED", 32)
+    other = Editor(editor.generator, "another", editor.models.identity)
+    assert not other.models.is_fitted
+    other.build_atlas(32)
+    edit = other.edit(other.sample(14), "long hair and a smile")
+    assert [change.mapper for change in edit.changes] == ["donor", "measured"]
+    assert difference(edit.focused.image, edit.original.image).mean() > 2

@@ -75,7 +75,7 @@ def test_mappers_in_weights_are_listed_under_their_prompts(editor, own_folders):
     listed = {path.name: describe(prompt) for path, prompt in find_mappers().items()}
     assert listed["x.pt"] == "mohawk hairstyle" and "broken.pt" not in listed
     # It was trained on config-f, so the student does not take it unasked.
-    assert editor.edit(editor.sample(1), "mohawk hairstyle").mapper == "instant"
+    assert editor.edit(editor.sample(1), "mohawk hairstyle", layers="all").mapper == "instant"
 
 
 @pytest.mark.parametrize("name", ["a.pt", "a.pdparams", "a"])

@@ -111,3 +111,14 @@ def test_a_stored_face_looks_and_edits_the_same(ppe, editor, group):
     assert editor.edit(stored, "glasses").focused == editor.edit(face, "glasses").focused
     assert "rough likeness" in ppe("invert", "group.png:0", "--out", "bare.npy")[2]
     assert editor.read_faces("bare.npy")[0].detail is None
+
+
+def test_the_prompt_says_who_is_meant(editor, group):
+    face = editor.invert(group)
+    edit = editor.edit(face, "blue lips for the man in the middle, and the right one red lips")
+    steps = [(step.person, step.settings["prompt"]) for step in edit.steps]
+    assert steps == [(1, "blue lips"), (2, "red lips")]
+    assert touched(editor, group, edit.photo) == [False, True, True]
+    assert editor.edit(face, "make the woman smile").people == [2]
+    with pytest.raises(InputError, match="not clear which of the 3 people"):
+        editor.edit(face, "the fifth from the left smiling")

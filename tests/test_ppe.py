@@ -34,6 +34,12 @@ def test_predict_finds_known_entanglements(editor, prompt, known):
     assert len(categories) == 10 and category[prompt.removeprefix("a ")] not in categories
 
 
+@pytest.mark.parametrize("prompt", ["eye shadow", "earrings"])
+def test_predict_lists_what_the_faces_have_and_not_words_that_are_alike(editor, prompt):
+    anchors = set(editor.predict(prompt))
+    assert "female" in anchors and not anchors & {"stubble", "cap"}
+
+
 def test_predict_over_the_users_faces(editor):
     faces = [editor.sample(seed) for seed in (0, 5, 7, 9, 10, 18, 32, 35, 12, 14, 33, 36)]
     assert "male" in editor.predict("a beard", faces)

@@ -57,7 +57,7 @@ def test_three_steps_all_show_on_the_same_person(editor):
     red = editor.edit(glasses, "red hair")
     assert [step.prompt for step in red.steps] == ["a beard", "glasses", "red hair"]
     assert red.previous is glasses and beard.previous is None
-    assert red.original == glasses.focused and red.start.image == editor.render(face)
+    assert red.original.image == glasses.focused.image and red.start.image == editor.render(face)
     assert torch.equal(red.baseline.latent, red.original.latent + 0.1 * 3.0 * red.direction)
     for towards, away in (
         ("a bearded man", "a clean-shaven man"),
@@ -86,8 +86,9 @@ def test_a_step_changes_nothing_outside_its_region(editor, steps):
 def test_a_step_on_a_photo_changes_nothing_outside_its_region(editor, photo_face, steps):
     before = photo_face.photo.image
     for edit in editor.apply(photo_face, steps).history:
-        earlier = len(edit.previous.output("photo")) if edit.previous else 0
-        region = np.asarray(changed_mask(before.size, edit.output("photo")[earlier:]))
+        old, new = edit.previous.output("photo") if edit.previous else (), edit.output("photo")
+        differing = [patch for patch in (*old, *new) if (patch in old) != (patch in new)]
+        region = np.asarray(changed_mask(before.size, differing))
         assert region.mean() < 0.3
         assert not difference(edit.photo, before)[~region].any()
         before = edit.photo
@@ -105,7 +106,7 @@ def test_dropping_the_last_step_gives_the_earlier_picture_exactly(editor, photo_
 
 
 def test_changing_the_last_step_redraws_only_that_step(editor, monkeypatch):
-    steps = [Step("a beard"), Step("red hair"), Step("bangs"), Step("lipstick")]
+    steps = [Step("a beard"), Step("red hair"), Step("bangs"), Step("dimples")]
     assert editor.apply(editor.sample(1), steps).focused
     drawn, synthesize = [], editor.generator.synthesize_one
     monkeypatch.setattr(
@@ -137,7 +138,7 @@ def test_each_change_in_a_prompt_has_its_own_region(editor):
     cheeks = np.s_[600:660, 330:700]
     assert difference(edit.focused.image, edit.original.image)[cheeks].mean() < 1
     edit = editor.edit(editor.sample(14), "jet black hair and a slight smile")
-    assert [change.parts[-1] for change in edit.changes] == ["hair", "jaw"]
+    assert [change.parts[-1] for change in edit.changes] == ["hair", "jaw", "mouth"]
     assert person_distance(editor, edit.original, edit.focused) < 0.5
 
 
@@ -172,7 +173,7 @@ assert edit.previous.photo and edit.previous.previous is None and "open_clip" no
 editor = Editor.load(identity="dlib")
 assert read_steps(folder / "out/steps.json") == edit.steps
 assert editor.run(request) == result
-assert editor.edit(edit, "glasses").original == edit.focused
+assert editor.edit(edit, "glasses").original.image == edit.focused.image
 """
 
 

@@ -173,4 +173,52 @@ SETS = {
             "black bob, red lips and earrings < long hair",
         },
     ),
+    "0.3.0": PromptSet(
+        80_000,
+        {
+            "colour": "make the hair copper red < hair; platinum blonde please < dark hair; jet"
+            " black hair < fair hair; dye it pastel pink < hair; dark chocolate brown hair < "
+            "fair hair; i want to see it silver grey < hair; honey blond hair < dark hair; "
+            "emerald green hair < hair; #6a0dad hair < hair; change the hair color to #a0522d <"
+            " hair; cherry red lipstick; make the lips a soft coral; deep berry lip colour; "
+            "nude pink lips; green eyes < no glasses; make the eyes light blue < no glasses; "
+            "change eye colour to amber < no glasses; make his beard ginger < beard; turn the "
+            "beard gray < beard; dark brown eyebrows < fair hair",
+            "hairstyle": "cut it into a chin length bob < long hair; big round afro < hair; "
+            "completely bald < hair; hair down to the shoulders < hair; loose beach waves < "
+            "long hair; chop it into a short pixie < long hair; get rid of the fringe < bangs; "
+            "add some bangs < long hair; buzz cut < hair; make the hair really curly < hair; "
+            "sleek straight hair < long hair; tie it up in a bun < long hair",
+            "facial hair": "a bit of stubble < shaven; give him a thick mustache < shaven; add "
+            "a goatee < shaven; full beard please < shaven; short neat beard < shaven; five "
+            "o'clock shadow < shaven; thin pencil moustache < shaven; big bushy beard < shaven;"
+            " get rid of his beard < beard; make him clean shaven < beard; shave the beard but "
+            "leave the moustache < beard; trim the beard down to stubble < beard",
+            "things worn": "round wire glasses < no glasses; add thick black rectangular "
+            "glasses < no glasses; try some cat-eye frames < no glasses; put sunglasses on < no"
+            " glasses; aviator shades < no glasses; wearing a baseball cap; add a grey beanie; "
+            "gold hoop earrings; small pearl earrings; take the glasses off < glasses; can i "
+            "see it without the specs < glasses; swap the glasses for sunglasses < glasses",
+            "expression": "just a little smile < serious; big smile with teeth < serious; "
+            "laughing out loud < serious; stop smiling < smiling; a more serious look < "
+            "smiling; make them look sad; really angry; look suprised; close both eyes < no "
+            "glasses; give a wink < no glasses; smile with the mouth closed < serious; tone the"
+            " smile down a bit < smiling",
+            "pose and shape": "turn the head to the right; face a little to the left; tilt the "
+            "chin up; look down a bit < no glasses; eyes looking left < no glasses; slim down "
+            "the jaw; make the nose a bit smaller; thin out the eyebrows < no glasses; fuller "
+            "lips; chubbier cheeks; slightly bigger eyes < no glasses; make the face thinner",
+            "age and makeup": "take ten years off < old; make them look 30 again < old; about "
+            "80 years old; twenty years older < young; age them just a little < young; smooth "
+            "out the wrinkles < old; winged black eyeliner < no glasses; smoky eye makeup < no "
+            "glasses; add a bit of blush; full glam makeup < no glasses; take off all the "
+            "makeup < makeup; wipe off the lipstick < makeup",
+            "several": "blonde hair and red lipstick < dark hair; add glasses and a smile < no "
+            "glasses; bald with a full beard < shaven; older, with grey hair < young; lose the "
+            "glasses and smile < glasses; shave the beard and make him look younger < beard; "
+            "black bob with bangs < long hair; sunglasses, stubble and a cap < shaven; auburn "
+            "hair, green eyes and a slight smile < no glasses; no smile, darker hair < smiling;"
+            " curly hair + hoop earrings < hair; slimmer face, smaller nose and fuller lips",
+        },
+    ),
 }

@@ -34,7 +34,9 @@ def reading(editor: Editor, prompt: str) -> str:
         parts = split_people(normalise(prompt))
         steps = [(who, Step(words)) for who, words in parts]
         return " || ".join(
-            f"on {'all but ' * who.excepted}{who.words}: {_step(editor, step)}" if who else _step(editor, step)
+            f"on {'all but ' * who.excepted}{who.words}: {_step(editor, step)}"
+            if who
+            else _step(editor, step)
             for who, step in steps
         )
     except InputError as error:

@@ -14,6 +14,7 @@ from ppe_core.shapes.fields import points
 GOLD = (0.88, 0.7, 0.34)
 # In pixels of 256, and as the head's turn at which the further ear is hidden.
 MIN_EAR, HIDDEN_YAW = 110, 0.05
+MIN_WIDTH = 0.0075
 
 
 def draw_earrings(worn: Worn, face: Parsing) -> Layer:
@@ -33,7 +34,9 @@ def _earring(worn: Worn, face: Parsing, lobe: Tensor, side: int) -> Layer:
         circle = torch.polar(torch.ones(49), torch.linspace(0, 2 * math.pi, 49))
         hoop = lobe + 0.05 * size * (0.55 * circle.real + 1j * (circle.imag + 1) + 0.15 * side)
         # Its back half goes behind the lobe and the jaw.
-        behind = enlarged(face.of("ears", "skin", "facial hair")) * (side * (places() - lobe).real < 0)
+        behind = enlarged(face.of("ears", "skin", "facial hair")) * (
+            side * (places() - lobe).real < 0
+        )
         return solid(drawn([hoop], 0.008) * (1 - behind), colour, 0.008, 0.7)
     if "drop" not in worn.kinds and worn.kinds & {"stud", "small"}:
         return _bead(lobe, 0.016 * size, colour)
@@ -59,7 +62,8 @@ def _lobes(face: Parsing) -> list[tuple[Tensor, int, bool]]:
     for side, usual in ((-1, jaw[2]), (1, jaw[-3])):
         ear = grid[(face.of("ears") > 0.5) & (side * (grid - usual).real > 0.006)]
         ear = ear[(ear - usual + 0.06j).abs() < 0.16]
-        if len(ear) >= MIN_EAR:
+        # The parser finds a sliver of ear on the further cheek.
+        if len(ear) >= MIN_EAR and side * yaw < 2 * HIDDEN_YAW and ear.real.std() > MIN_WIDTH:
             low = min(float(ear.imag.quantile(0.93)), float(usual.imag) + 0.015)
             found.append((ear[(ear.imag - low).abs().argsort()[:20]].mean() - 0.006j, side, False))
         elif side * yaw < HIDDEN_YAW:

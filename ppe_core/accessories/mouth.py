@@ -12,7 +12,9 @@ UPPER_TEETH = 0.0095
 
 def draw_open_mouth(face: Parsing) -> Layer:
     mouth = points(face, "mouth")
-    inside = soft(drawn([mouth]), 0.003).maximum(ramp(enlarged(face.of("teeth", "mouth")), 0.2, 0.6))
+    inside = soft(drawn([mouth]), 0.003).maximum(
+        ramp(enlarged(face.of("teeth", "mouth")), 0.2, 0.6)
+    )
     offsets = places() - mouth[2]
     below = ramp(offsets.imag + 2 * offsets.real**2, UPPER_TEETH, UPPER_TEETH + 0.004)
     tongue = oval(places(), mouth[6], 0.055, 0.5 * float((mouth[6] - mouth[2]).imag) + 0.002, 0.1)

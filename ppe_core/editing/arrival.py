@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import torch
 
-from ppe_core.prompts.worn import worn_thing
 from ppe_core.attributes import measures
 from ppe_core.attributes.measures import ParsedPicture
 from ppe_core.editing.faults import STRONGER, WEAKER, Fault
@@ -12,19 +11,25 @@ from ppe_core.editing.moves import Move
 from ppe_core.editing.planning import step_moves
 from ppe_core.editing.steps import Steps
 from ppe_core.editing.surface import Surface
-from ppe_core.editing.ways import Ways, named_colouring, ways_of
+from ppe_core.editing.ways import FACIAL_HAIR, Ways, named_colouring, ways_of
 from ppe_core.hairstyles.donors import bangs_of, layout_of, length_of
 from ppe_core.layers import DEFAULT_FACTOR
+from ppe_core.prompts.attributes import read_attribute
 from ppe_core.prompts.grammar import Term
 from ppe_core.prompts.hairstyles import Hairstyle
 from ppe_core.prompts.shapes import Shape
+from ppe_core.prompts.worn import worn_thing
 from ppe_core.shapes.catalogue import zone_of
 
 # The share of the way to its goal that a measure has to have gone.
 ARRIVED = 0.5
 LENGTH_TOLERANCE, MIN_HAT, MIN_AMOUNT = 1.0, 0.04, 0.35
 # As shares of the picture.
-MIN_SHOWN = {"eyes": ("left eye", "right eye", "irises"), "eyebrows": ("left brow", "right brow"), "ears": ("ears",)}
+MIN_SHOWN = {
+    "eyes": ("left eye", "right eye", "irises"),
+    "eyebrows": ("left brow", "right brow"),
+    "ears": ("ears",),
+}
 SHOWN = 0.002
 
 
@@ -35,12 +40,16 @@ def shortcomings(
     moves = {move.target.prompt[0]: move for move in step_moves(models, surface.face, steps)}
     # Less than the usual factor, or a painted region, asks for less than the whole thing.
     whole = abs(step.factor) >= DEFAULT_FACTOR and step.region is None
-    for term, ways in ways_of(step, models.is_fitted).items():
+    every = ways_of(step, models.is_fitted)
+    for term, ways in every.items():
         if ways.unmet:
             kind = " ".join(ways.unmet)
             yield Fault(f"The generator cannot choose “{kind}”, so “{term}” is of the usual kind.")
-        if (move := moves.get(term)) and move.recipe:
-            yield from _measured(term, ways, move, before, after if whole else None)
+        # What is taken off to make way for something else is not looked for.
+        making_way = _facial_hair(ways) < 0 < max(map(_facial_hair, every.values()))
+        if (move := moves.get(term)) and move.recipe and not making_way:
+            notable = len(every) == 1 or bool(ways.attribute and ways.attribute.sign > 0)
+            yield from _measured(term, ways, move, before, after if whole else None, notable)
         if ways.hairstyle and whole:
             length = surface.layers(steps)[-1].restylings[0].donor.length
             yield from _hair(term, ways.hairstyle, length, before, after)
@@ -48,14 +57,19 @@ def shortcomings(
         if named and not surface.coloured(steps)[-1].mattes[term].found:
             where = "" if step.region is None else " in the region"
             yield Fault(f"Found no {named.part} to colour{where}: it may be covered, or too small.")
-        if ways.shapes and not ways.attribute and whole:
+        if ways.shapes and whole and not read_attribute(term):
             yield from _shaped(term, surface.finished(steps).shapes[term], before)
         if ways.worn and ways.worn.thing not in ("glasses", "mouth"):
-            yield from _hidden(term, "ears" if ways.worn.thing == "earrings" else "eyes", after if ways.worn.thing == "earrings" else before)
+            yield from _hidden(
+                term,
+                "ears" if ways.worn.thing == "earrings" else "eyes",
+                after if ways.worn.thing == "earrings" else before,
+            )
 
 
-def _already(term: Term) -> Fault:
-    return Fault(f"The face already fits “{term}”, so it was left as it is.")
+def _facial_hair(ways: Ways) -> int:
+    """1 where it is added, and -1 where it is taken off."""
+    return ways.attribute.sign if ways.attribute and ways.attribute.name in FACIAL_HAIR else 0
 
 
 def _missed(term: Term, remedy: int) -> Fault:
@@ -63,12 +77,18 @@ def _missed(term: Term, remedy: int) -> Fault:
 
 
 def _measured(
-    term: Term, ways: Ways, move: Move, before: ParsedPicture, after: ParsedPicture | None
+    term: Term,
+    ways: Ways,
+    move: Move,
+    before: ParsedPicture,
+    after: ParsedPicture | None,
+    notable: bool,
 ) -> Iterator[Fault]:
     if not move.rows:
         # A drawn thing may just have been left off.
-        changed = after is not None and not torch.equal(before.picture, after.picture)
-        yield from [_already(term)] * (len(ways.names) == 1 and not (changed and worn_thing(term) and term.sign < 0))
+        undrawn = after and worn_thing(term) and not torch.equal(before.picture, after.picture)
+        if notable and len(ways.names) == 1 and not undrawn:
+            yield Fault(f"The face already fits “{term}”, so it was left as it is.")
     elif after and move.recipe and move.recipe.shown:
         yield from [_missed(term, STRONGER)] * (move.recipe.shown(after) < ARRIVED / 5)
     elif after and move.recipe and (aim := move.recipe.aims[0]).measure and not ways.shapes:

@@ -82,5 +82,7 @@ def _shaded(light: Image.Image, crop: Image.Image, matte: Matte) -> Image.Image:
     """Dimmed in the hair's own gaps and shadows, which an even lift would fill like paint."""
     grey = crop.convert("L")
     usual = ImageStat.Stat(grey, matte.image.point(lambda level: level > 127 and 255)).median[0]
-    shade = grey.point(lambda level: round(255 * min((level + FLOOR) / (usual * 1.3 + FLOOR), 1) ** 0.9))
+    shade = grey.point(
+        lambda level: round(255 * min((level + FLOOR) / (usual * 1.3 + FLOOR), 1) ** 0.9)
+    )
     return ImageChops.multiply(light, shade.convert("RGB"))

@@ -1,8 +1,10 @@
 """Lists what the focused picture did for each thing that a step names."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
-from PIL import Image
+from PIL import Image, ImageChops
 from torch import Tensor
 from torch.nn import functional
 
@@ -44,6 +46,11 @@ def changes_of(surface: Surface, steps: Steps) -> tuple[Change, ...]:
             changes.append(
                 Change(str(term), DRAWING if ways.worn else WARP, (), _zones(ways), cells)
             )
+    # Under an earlier warp the change lies elsewhere, and a drawn thing may have come off.
+    if surface.finished(steps[:-1]).patches:
+        old, new = (surface.image(each) for each in (steps[:-1], steps))
+        cells = _cells(ImageChops.difference(old, new).point(lambda level: 255 * (level > 0))) > 0
+        changes = [replace(change, mask=change.mask.maximum(cells)) for change in changes]
     return tuple(sorted(changes, key=lambda change: change.prompt.removeprefix("no ")))
 
 

@@ -24,19 +24,21 @@ from ppe_core.photos.frames import face_oval
 
 PATCHES, WORST = 18, 6
 # In 1 - cosine, for the worst few patches. New hair is allowed to be newer.
-SMEAR, SMEAR_WITH_NEW_HAIR = 0.21, 0.32
+SMEAR, SMEAR_WITH_NEW_HAIR = 0.21, 0.35
 # Likewise for the mean over the face.
 OTHER_PERSON = 0.25
 # In CIE76, and as the strongest change in a picture from -1 to 1.
 OTHER_SKIN, INVISIBLE = 6, 0.11
 # In frames.
-MAX_GUESSED = {"background": 0.05, "clothes": 0.015}
+MAX_GUESSED = {"background": 0.03, "clothes": 0.015}
 _ABOUT_SKIN = ("skin", "tan", "pale", "complexion", "blush", "cheek", "freckle", "makeup")
 
 
 def damage(
     surface: Surface, steps: Steps, before: ParsedPicture, after: ParsedPicture
 ) -> Iterator[Fault]:
+    if invisible(before.picture, after.picture):
+        return
     restylings = surface.layers(steps)[-1].restylings if surface.restyles(steps[-1:]) else ()
     old, new = (_patches(surface.models, each.picture) for each in (before, after))
     unseen = 1 - (new @ old.flatten(0, 1).T).amax(dim=2)

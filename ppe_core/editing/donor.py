@@ -30,10 +30,10 @@ from ppe_core.shapes.fields import points, thin_plate
 
 # The later rows stay the person's, for their colours and light. A hat brings its own colour.
 HAIR_ROWS, HAT_ROWS = 8, 12
-POSING_ROUNDS, NO_EARRINGS = 2, 0.8
+POSING_ROUNDS, NO_EARRINGS = 2, 1.2
 # How much lighter hair gets, from -1 to 1, for one unit along the direction to blond.
 GREY_A_UNIT = 0.09
-SHORTEST, WAVY = 1.5, 1.9
+SHORTEST, WAVY = 1.5, 1.65
 # Each attempt takes a variant that no user is likely to ask for.
 ATTEMPT_VARIANTS = 11
 _LINED_UP = ("jaw", "forehead", "irises", "nose", "left brow", "right brow")
@@ -62,6 +62,8 @@ def find_donor(models: Models, face: Face, crop: Tensor, style: Hairstyle, step:
             donor = torch.from_numpy(taken)
         else:
             donor = _chosen(models, crop, wish, variant)
+        # Many donors wear earrings, and the person did not ask for any.
+        donor = donor - NO_EARRINGS * models.fitted().directions["earrings"]
         # Short hair is measured too roughly to be steered by it.
         steered = wish.length and wish.length >= hairstyles.EARS and not step.reference
         latent = torch.cat([donor[:rows], face.latent[rows:]])
@@ -131,8 +133,6 @@ def _chosen(models: Models, crop: Tensor, wish: Wish, variant: int) -> Tensor:
     maleness = float(models.embed(crop)[0] @ maleness_text(models.vocabulary))
     chosen = donors.choose(wish, float(nose_offset(models.parse(crop))[0]), maleness, variant)
     mean = generator.sample(donors.seeds[chosen].tolist(), TRUNCATION).mean(dim=0)
-    # Many donors wear earrings, and the person did not ask for any.
-    mean -= NO_EARRINGS * models.fitted().directions["earrings"]
     short = wish.length is not None and wish.length < hairstyles.EARS
     # Longer hair hides the neck and the skull, and would shorten on its way to a man.
     return mean + short * donors.towards_sex(chosen, maleness)
@@ -148,5 +148,7 @@ def _posed(models: Models, latent: Tensor, crop: Tensor, length: float | None) -
         latent[:HAIR_ROWS] += fitted.donors.posing(drawn, like, length)
         own, theirs = (p[0][:, f.of("hair") > 0.8] for p, f in ((crop, like), (picture, drawn)))
         if own.numel() and theirs.numel():
-            latent += ((own.mean() - theirs.mean()) / GREY_A_UNIT).clamp(-3, 3) * fitted.directions["blond"]
+            latent += ((own.mean() - theirs.mean()) / GREY_A_UNIT).clamp(-3, 3) * fitted.directions[
+                "blond"
+            ]
     return latent

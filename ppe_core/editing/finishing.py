@@ -1,9 +1,10 @@
 """What goes over the coloured picture: drawn things, and then warps.
 
-Both are cheap, so those of every step are made afresh on the last picture. A hat that comes later
-then covers the glasses' arms, and a turned head takes its earrings along.
+They are cheap, so those of every step are laid afresh on the last picture, each where its own step
+put it. Hair that comes later then covers an earring, and a turned head takes its glasses along.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import torch
@@ -22,6 +23,7 @@ from ppe_core.editing.steps import Step, Steps
 from ppe_core.editing.ways import ways_of
 from ppe_core.layers import DEFAULT_FACTOR
 from ppe_core.networks.generators.base import resize
+from ppe_core.parts.matting import blur, ramp
 from ppe_core.parts.outline import widened
 from ppe_core.parts.parser import Parsing
 from ppe_core.parts.zones import GRID
@@ -40,6 +42,16 @@ _ORDER = ("mouth", "lids", "eye makeup", "earrings", "glasses")
 
 
 @dataclass(frozen=True, eq=False)
+class Stage:
+    """The picture as one step left it, before any colour."""
+
+    picture: Photo
+    parsing: Parsing
+    covered_later: Tensor
+    """(256, 256): where a later step put hair or a hat."""
+
+
+@dataclass(frozen=True, eq=False)
 class Finish:
     patches: tuple[Patch, ...]
     regions: dict[Term, Tensor]
@@ -53,17 +65,18 @@ class Finish:
 
 
 def finish(
-    models: Models, picture: Photo, face: Parsing, steps: Steps, real: Photo | None
+    models: Models, picture: Photo, stages: Callable[[int], Stage], steps: Steps, real: Photo | None
 ) -> Finish:
-    """`face` is the parsing of `picture`, and `real` the photo that it was made from, if any."""
+    """`stages` takes a step's index. `real` is the photo that `picture` was made from, if any."""
     patches: list[Patch] = []
     regions: dict[Term, Tensor] = {}
     image, last = picture.image, len(steps) - 1
     for index, term, worn in _still_worn(models, steps):
-        step = steps[index]
+        step, stage = steps[index], stages(index)
+        face = stage.parsing
         strength = min(abs(step.factor) / DEFAULT_FACTOR, 1)
         shown = strength * allowed_area(step, face) * (1 - hidden_in(models, real) if real else 1)
-        layer = _layer(worn, face, picture).within(shown)
+        layer = _layer(worn, face, stage.picture).within(shown * (1 - stage.covered_later))
         patch, toning = lay(image, picture.frame, layer), real and toning_of(models, real)
         patches.append(toning.applied(patch, image) if toning and not worn.colour else patch)
         image = apply_patches(image, patches[-1:])
@@ -72,12 +85,13 @@ def finish(
     fields, shapes = [], {}
     for index, step in enumerate(steps):
         for term, ways in ways_of(step, models.is_fitted).items():
-            scale = abs(step.factor) / DEFAULT_FACTOR
+            if not ways.shapes:
+                continue
+            face, scale = stages(index).parsing, abs(step.factor) / DEFAULT_FACTOR
             scaled = (replace(shape, amount=scale * shape.amount) for shape in ways.shapes)
             fitted = tuple(fitted_to(face, shape, picture.frame.across) for shape in scaled)
-            if fitted:
-                fields.append(added([_held(step, face, shape) for shape in fitted]))
-            if fitted and index == last:
+            fields.append(added([_held(step, face, shape) for shape in fitted]))
+            if index == last:
                 shapes[term], cells = fitted, moved_cells(fields[-1], GRID)
                 regions[term] = cells.maximum(regions.get(term, cells))
     if fields:
@@ -116,7 +130,9 @@ def _held(step: Step, face: Parsing, shape: Shape) -> Field:
     field = field_of(face, shape)
     if step.region is None and not (step.reading.kept and zone_of(shape)):
         return field
-    allowed = allowed_area(step, face)[None, None]
+    # Over a short way the picture would fold, and spill past the edge.
+    area = allowed_area(step, face)[None]
+    allowed = (area * ramp(blur(blur(area, 6), 4), 0.6, 1))[None]
 
     def held(places: Tensor) -> Tensor:
         return (

@@ -100,7 +100,11 @@ def _by_recipe(
         area = area.maximum(recipe.scraps(before) * new_edges(new, old))
     # Faint probabilities are everywhere, and a region has to end.
     region = blurred(resize((area > 0.5).float()[None, None], GRID)[0])[0]
-    skin = before.of("skin", "nose") * after.of("skin", "nose") * (1 - area if recipe.shades_skin else 1)
+    skin = (
+        before.of("skin", "nose")
+        * after.of("skin", "nose")
+        * (1 - area if recipe.shades_skin else 1)
+    )
     gain = skin_gain(old, new, skin, after.of("skin", "nose", "neck"))
     return LocalMove(move, recipe.zones, (1.3 * region).clamp(max=1), zones_of(after), gain)
 

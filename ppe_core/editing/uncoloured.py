@@ -95,10 +95,6 @@ class UncolouredSurface:
         patches = [patch for layer in layers for patch in layer.patches]
         return apply_patches(image, patches) if patches else image
 
-    def _uncoloured_crop(self, steps: Steps) -> Tensor:
-        image = self._uncoloured(steps)
-        return self._framed(image).crop[0] if self.photo else _small(image)
-
     def _framed(self, image: Image.Image) -> Photo:
         return self.photo.replaced_by(image) if self.photo else Photo(image, (self._frame,))
 

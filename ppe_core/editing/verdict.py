@@ -23,15 +23,20 @@ def faults_of(surface: Surface, steps: Steps) -> list[Fault]:
         return [Fault("The region is empty, so nothing changed in the focused picture.")]
     if abs(step.factor) < 1 or (step.factor < 0 and not step.automatic):
         return []
-    pictures = (surface.crop(each) for each in (steps[:-1], steps))
-    before, after = (ParsedPicture(p, models.parse(p), models.embed) for p in pictures)
+
+    def pair(finished: bool) -> list[ParsedPicture]:
+        pictures = (surface.crop(each, finished) for each in (steps[:-1], steps))
+        return [ParsedPicture(picture, models.parse(picture), models.embed) for picture in pictures]
+
+    before, after = pair(finished=True)
     moves = step_moves(models, surface.face, steps)
     missing = [
         *shortcomings(surface, steps, before, after),
         *faint(models, step, moves, before.picture, after.picture),
     ]
     if not invisible(before.picture, after.picture):
-        return [*missing, *damage(surface, steps, before, after)]
+        # What is drawn or warped is new to the judge, but cannot melt.
+        return [*missing, *damage(surface, steps, *pair(finished=False))]
     unexplained = not missing and abs(step.factor) >= DEFAULT_FACTOR
     return [Fault("Little changed: the face may have it already.")] if unexplained else missing
 

@@ -11,7 +11,13 @@ from ppe_core.attributes.recipes import colouring_for, recipe_for
 from ppe_core.editing.steps import Step
 from ppe_core.errors import InputError
 from ppe_core.prompts.attributes import Attribute, read_attribute
-from ppe_core.prompts.colours import HAIR_ONLY, Colouring, colouring_among, read_colouring, split_part
+from ppe_core.prompts.colours import (
+    HAIR_ONLY,
+    Colouring,
+    colouring_among,
+    read_colouring,
+    split_part,
+)
 from ppe_core.prompts.grammar import Term
 from ppe_core.prompts.hairstyles import Hairstyle, combined, read_hairstyle
 from ppe_core.prompts.shapes import Shape, read_shapes
@@ -21,7 +27,7 @@ from ppe_core.shapes.expressions import shapes_for
 MEASURED, DONOR, RECOLOURING, DRAWING, WARP = "measured", "donor", "recolouring", "drawing", "warp"
 # With these, a colour is not that of the whole part.
 _PARTLY = "highlights streaks streak roots tips ends ombre shadow circles bags under ring clip band"
-_FACIAL_HAIR = ("beard", "stubble", "moustache", "goatee", "soul patch", "sideburns")
+FACIAL_HAIR = ("beard", "stubble", "moustache", "goatee", "soul patch", "sideburns")
 
 
 @dataclass(frozen=True)
@@ -122,12 +128,12 @@ def _for_colour(term: Term, named: Colouring, fitted: bool) -> Ways:
 
 
 def _facial_hair(phrase: str) -> str:
-    return next((name for name in _FACIAL_HAIR if name in phrase.replace("must", "moust")), "beard")
+    return next((name for name in FACIAL_HAIR if name in phrase.replace("must", "moust")), "beard")
 
 
 def _for_attribute(term: Term, attribute: Attribute, attempt: int, fitted: bool) -> Ways:
     colouring, worn = colouring_for(attribute), read_worn(term)
-    if attribute.name in _FACIAL_HAIR and attribute.sign > 0:
+    if attribute.name in FACIAL_HAIR and attribute.sign > 0:
         colouring = colouring_among(" ".join(attribute.unmet), "facial hair")
     if worn and worn.thing == "glasses":
         # The generator's are the more lifelike, but it has only one kind, and smears dark ones.

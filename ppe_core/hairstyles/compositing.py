@@ -74,13 +74,15 @@ class Dress:
     share: Tensor
     """How much of each pixel is new."""
     guessed: dict[str, float]
-    """The area of "background" and of "clothes" that was made up and shows, in frames."""
+    """The area of busy "background" and of "clothes" that was made up and shows, in frames."""
 
 
 def restyled(
     scene: Scene, own: Head, donor: Head, colour: Tensor | None, behind: Tensor | None = None
 ) -> Dress:
     """The donor's hair gets the mean RGB `colour`. `behind` saves filling in what the old hid."""
+    if behind is None:
+        own = replace(own, hair=own.hair.maximum(_missed_hair(scene, own)))
     own, donor, lost = _one_pair_of_ears(scene, own, donor)
     going = (own.hair * (1 - own.ears) + lost).clamp(max=1)
     busy, smooth = _ground(scene, own, going)
@@ -99,7 +101,7 @@ def restyled(
     bare = (1 - shown) * (1 - donor.hair)
     guessed = {
         name: float((going * bare * where).sum()) / scene.side**2
-        for name, where in (("background", 1 - body), ("clothes", body))
+        for name, where in (("background", busy * (1 - body)), ("clothes", body))
     }
     return Dress(picture, 1 - (1 - hole) * bare, guessed)
 
@@ -112,6 +114,25 @@ def coloured(picture: Tensor, inside: Tensor, colour: Tensor, floor: float = FLO
     return ((picture + floor) * gain[:, None, None] - floor).clamp(0, 1)
 
 
+def _missed_hair(scene: Scene, own: Head) -> Tensor:
+    """Locks that the parser took for background: near the hair, and far more like it in colour."""
+    distance, missed = scene.distance(own.hair), torch.zeros_like(own.hair)
+    if not (sure := own.hair > 0.9).any():
+        return missed
+    unlike_hair = (own.picture - own.picture[:, sure].mean(dim=1)[:, None, None]).norm(dim=0)
+    for side in (scene.places.real < 0.5, scene.places.real >= 0.5):
+        ground = side & (own.background > 0.5) & (distance < 0.2)
+        if (seen := own.picture[:, ground & (distance > 0.02)][:, ::5]).numel():
+            unlike_ground = (own.picture - seen.median(dim=1).values[:, None, None]).norm(dim=0)
+            missed += (
+                ground
+                * (distance < 0.05)
+                * (unlike_ground > 0.3)
+                * (unlike_hair < 0.6 * unlike_ground)
+            )
+    return missed
+
+
 def _one_pair_of_ears(scene: Scene, own: Head, donor: Head) -> tuple[Head, Head, Tensor]:
     """On each side the person's, or else the donor's. The third is what the person loses."""
     kept, lost, lent = (torch.zeros_like(own.ears) for _ in range(3))
@@ -119,7 +140,10 @@ def _one_pair_of_ears(scene: Scene, own: Head, donor: Head) -> tuple[Head, Head,
         ear = own.ears * side
         # Hair that hangs below an ear has probably covered some of it.
         hanging = (own.hair * side * scene.near(ear, 0.06) * (scene.places.imag > 0.6)).sum()
-        whole = ear.sum() >= (WHOLE_EAR if hanging > 0.3 * ear.sum() else 0.4) * (donor.ears * side).sum()
+        whole = (
+            ear.sum()
+            >= (WHOLE_EAR if hanging > 0.3 * ear.sum() else 0.4) * (donor.ears * side).sum()
+        )
         if whole and (ear * donor.hair).sum() <= 0.5 * ear.sum():
             # Its dark hollow passes for hair.
             closed = scene.distance(1 - scene.near(ear, 0.04, 0.1)) > 0.041

@@ -124,7 +124,12 @@ def placed(donor: Head, scene: Scene, length: float, below: Tensor | None) -> He
     if below is not None:
         hanging = hanging.maximum(below * (down > 0))
     outer = outer.lerp(ramp(hanging + 0.07 * locks, 0.35, 0.6), ramp(scene.places.imag, 0.9, 0.97))
-    inside = (past < 1).float()
+    # The neck fades out below the frame, where an edge would be a step.
+    inside = (
+        (past < 1)
+        .float()
+        .maximum((down > 0) * ramp(-down, -0.12, 0) * ((scene.places.real - 0.5).abs() < 0.5))
+    )
     picture = picture.lerp(strands, past * outer)
     return Head(picture, hair.lerp(outer, past), *(mask * inside for mask in others))
 

@@ -70,8 +70,7 @@ _PLAIN = (
     "glam dark black clear facial eye eyes mouth lipped face groomed designer frame framed rimmed "
     "rim genuine loud passport photo cheeks lids eyelids chin"
 )
-_HAVING_KINDS = ("beard", "moustache", "goatee", "stubble", "glasses", "sunglasses", "earrings")
-_HAVING_KINDS += ("eye makeup", "makeup", "lipstick")
+_HAVING_KINDS = "beard moustache goatee stubble glasses sunglasses earrings makeup lipstick"
 _LINKS = "for like as on at under along so"
 _OTHER_NOUNS = "lines darker lighter dark colour color hair hairstyle eyebrows brows lips nose"
 _NUMBERS = "few five ten fifteen twenty thirty forty fifty sixty seventy eighty ninety"
@@ -114,7 +113,8 @@ def read_attribute(term: Term) -> Attribute | None:
     if (name == "age" or sign < 0) and set(words) & {"head", "hair", "scar"} - {*words[start:end]}:
         return None
     # The words just before a thing say what kind it is. An expression has no kinds.
-    kind = takewhile(lambda word: telling([word]), reversed(words[:start] * (name in _HAVING_KINDS)))
+    before = words[:start] if name.split()[-1] in _HAVING_KINDS.split() else []
+    kind = takewhile(lambda word: telling([word]), reversed(before))
     others = [word for word in kind if word not in {*plain, *_WORDS}][::-1]
     if term.sign < 0:
         return Attribute(name, -sign, term.degree, years)
@@ -134,7 +134,7 @@ def _head(words: list[str]) -> tuple[int, int] | None:
 
 
 def _about_something_else(after: list[str]) -> bool:
-    """As "smile lines", "the beard grey" and "two shades darker" are, but not "a smile for once"."""
+    """As "smile lines" and "the beard grey" are, but not "a smile for once"."""
     near = list(takewhile(lambda word: word not in _LINKS.split(), after))
     return bool(paint_in(telling(near), "hair")[0] or set(near) & set(_OTHER_NOUNS.split()))
 

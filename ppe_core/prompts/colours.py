@@ -58,7 +58,8 @@ _HAIR = {
     "rose gold": "#c9928a",
     "salt pepper": "#62605e",
 }
-_BEARDS = {"reddish brown": "#5f3420", "grey": "#6f6a66", "white": "#a39e98"}
+_BEARDS = {"reddish brown": "#5f3420", "grey": "#766c63", "white": "#a79d93"}
+_BEARDS |= {"salt pepper": "#5f564e", "silver": "#8c837b"}
 _BEARDS |= {"ginger": "#83482a", "red": "#733822", "copper": "#7d4226", "blond": "#97744f"}
 _EYES = {
     "honey": "#83591f",
@@ -86,7 +87,6 @@ _NATURAL = {
     "brows": _HAIR,
     "irises": _EYES,
     "lips": _LIPS,
-    "": {},
 }
 # On each part, a named paint has this share of its lightness, and at most this chroma. A hex code
 # is taken as it is.
@@ -215,20 +215,24 @@ def _read_colour(words: list[str], part: str) -> Lab | None:
     name = " ".join(words)
     if re.fullmatch(HEX, name):
         return _lab(name)
-    if name in _NATURAL[part]:
+    if name in _NATURAL.get(part, {}):
         return _lab(_NATURAL[part][name])
     if words[0] in _SHADES and len(words) > 1 and (base := _read_colour(words[1:], part)):
         lighter, chroma = _SHADES[words[0]]
         # A dark colour has little lightness to lose.
         return min(max(base[0] + lighter, 0.65 * base[0]), 88), chroma * base[1], chroma * base[2]
     # In "honey blond" the first word says which; in "golden brown" each does by half.
-    if len(words) == 2 and words[1] == "brown" and words[0] in ("chocolate", "chestnut", "espresso"):
+    if (
+        len(words) == 2
+        and words[1] == "brown"
+        and words[0] in ("chocolate", "chestnut", "espresso")
+    ):
         return _read_colour(words[:1], part)
-    if len(words) == 2 and words[0] == "bleached" and words[1] in _NATURAL[part]:
+    if len(words) == 2 and words[0] == "bleached" and words[1] in _NATURAL.get(part, {}):
         return _read_colour(words[1:] if words[1] != "blond" else words[:1], part)
-    if len(words) == 2 and words[1] == "blond" and words[0] in _NATURAL[part]:
+    if len(words) == 2 and words[1] == "blond" and words[0] in _NATURAL.get(part, {}):
         return _read_colour(words[:1], part)
-    if "salt pepper" in _NATURAL[part] and name in (
+    if "salt pepper" in _NATURAL.get(part, {}) and name in (
         "black white",
         "black grey",
         "grey black",
@@ -239,7 +243,11 @@ def _read_colour(words: list[str], part: str) -> Lab | None:
         return _as_dye(paint, part)
     if name in _HAIR:
         return _lab(_HAIR[name])
-    if len(words) == 3 and words[-1] in ("blond", "brown", "red") and words[0] in _NATURAL[part]:
+    if (
+        len(words) == 3
+        and words[-1] in ("blond", "brown", "red")
+        and words[0] in _NATURAL.get(part, {})
+    ):
         return _read_colour(words[1:], part)
     if len(words) == 2:
         first, second = (_read_colour([word.removesuffix("ish")], part) for word in words)

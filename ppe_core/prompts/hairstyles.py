@@ -69,7 +69,14 @@ _TEXTURES = {
     "a parting": "parting part",
 }
 _LENGTHS = {"shoulder": SHOULDERS, "medium": SHOULDERS, "mid": SHOULDERS, "chin": CHIN, "ear": EARS}
-_LENGTHS |= {"long": LONG, "waist": LONG, "hip": LONG, "short": SHORT, "cropped": SHORT, "crop": SHORT}
+_LENGTHS |= {
+    "long": LONG,
+    "waist": LONG,
+    "hip": LONG,
+    "short": SHORT,
+    "cropped": SHORT,
+    "crop": SHORT,
+}
 _RELATIVE = {"longer": 1, "lengthen": 1, "extensions": 1, "shorter": -1, "shorten": -1, "trim": -1}
 _HAIR = {"hair", "haircut", "hairstyle", "hairdo", "cut", "haired", "locks"}
 _BANGS = {"bangs", "fringe"}

@@ -26,8 +26,14 @@ _OWN_WORDS = r"(?!(?:an?|the|his|her|my|add|give|make|no|with|keep|remove|and)\b
 
 
 def join_adjectives(text: str) -> str:
-    text = re.sub(rf"\b(?!blonde? and \w+ (?:eyes|lip))({_COLOURS}) and ({_COLOURS})\b(?= \w|$)", r"\1-and-\2", text)
-    text = re.sub(rf"\b({_THINGS}) (?=(?:(?!{_LINK}\b)[\w#-]+ ){{0,2}}({_THINGS})\b)", _parted, text)
+    text = re.sub(
+        rf"\b(?!blonde? and \w+ (?:eyes|lip))({_COLOURS}) and ({_COLOURS})\b(?= \w|$)",
+        r"\1-and-\2",
+        text,
+    )
+    text = re.sub(
+        rf"\b({_THINGS}) (?=(?:(?!{_LINK}\b)[\w#-]+ ){{0,2}}({_THINGS})\b)", _parted, text
+    )
     text = re.sub(r"\b(hair|beard) and (hair|beard) both (\w+)", r"\3 \1, \3 \2", text)
     # "White hair and beard"
     text = re.sub(
@@ -58,5 +64,9 @@ def _joined(found: re.Match[str]) -> str:
 
 
 def _parted(found: re.Match[str]) -> str:
-    one_thing = (found[1], found[2]) in (("smiling", "eyes"), ("stubble", "beard"), ("bald", "hair"))
+    one_thing = (found[1], found[2]) in (
+        ("smiling", "eyes"),
+        ("stubble", "beard"),
+        ("bald", "hair"),
+    )
     return found[0] if one_thing else f"{found[1]}, "

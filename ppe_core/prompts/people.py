@@ -44,8 +44,14 @@ class Who:
 def split_people(text: str) -> list[tuple[Who | None, str]]:
     """Each person who is named in a normalised prompt, and the words that are about them."""
     matches = list(_WHO.finditer(text))
-    if len(matches) == 2 and (joint := re.search(r" (?:except|but not|apart from)(?: for)? $", text[: matches[1].start()])):
-        rest = text[: matches[0].start()] + text[matches[0].end() : joint.start()] + text[matches[1].end() :]
+    if len(matches) == 2 and (
+        joint := re.search(r" (?:except|but not|apart from)(?: for)? $", text[: matches[1].start()])
+    ):
+        rest = (
+            text[: matches[0].start()]
+            + text[matches[0].end() : joint.start()]
+            + text[matches[1].end() :]
+        )
         return [(replace(_who(matches[1]), excepted=True), rest)]
     starts = [0]
     for earlier, later in pairwise(matches):

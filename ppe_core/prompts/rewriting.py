@@ -56,12 +56,16 @@ _NAMES: dict[str, Meaning] = {
 _IDIOMS: dict[str, Meaning] = {
     # What is said of the picture as it is, or only by the way
     r"(?:^|(?<=[,.] ))(?:\w+ )?used to be [^,;.]+|s?he's (?:an? )?\w+ now(?=,)": "",
-    r"(?:but )?(?:don't|do not) overdo it|whatever you do|anymore|any more|i think|would suit \w+": "",
+    r"(?:but )?(?:don't|do not) overdo it|whatever you do|any ?more|i think|would suit \w+": "",
     r"so (?:that )?(?:i|we|you|it|s?he|they)\b(?!'s)[^,;.]*": "",
     # Things to keep
     rf"(?:don't|do not) shave(?: {_THEM})?{_END}": "keep beard",
-    rf"(?:i (?:love|like) )?{OWN}(\w+),? so (?:don't touch|leave|keep) (?:that|it|them)": r"keep \1",
-    rf"{OWN}(\w+) (?:is|are) (?:fine|good|perfect|ok|okay)(?: as (?:it is|they are|is))?": r"keep \1",
+    rf"(?:i (?:love|like) )?{OWN}(\w+),? so (?:don't touch|leave|keep) (?:that|it|them)": (
+        r"keep \1"
+    ),
+    rf"{OWN}(\w+) (?:is|are) (?:fine|good|perfect|ok|okay)(?: as (?:it is|they are|is))?": (
+        r"keep \1"
+    ),
     r"hands off|(?:s?he |they )?still (?:needs?|has|have|must|should)(?: to)?(?: have)?": "keep",
     r"same (?:haircut|hairstyle|cut|style),? (?:just|but|only) (?:in )?(\w+)": r"\1 hair",
     # Hair
@@ -171,8 +175,8 @@ _SWAPS = (
     rf"(?:go (?P<new>\w+) from|substitute (?P<other>{_CLAUSE}) for) {OWN}(?P<old>\w+)",
     rf"(?:change |switch |go |turn |take )?(?:{OWN}(?P<part>\w+)(?: colou?r)? )?from "
     rf"(?P<old>{_CLAUSE}) (?:to|into) (?P<new>{_CLAUSE})",
-    rf"(?:instead of|rather than) {OWN}(?P<old>\w+(?: \w+)?),? (?:give|make|add|do|use|try|i want|put) "
-    rf"(?P<new>{_CLAUSE})",
+    rf"(?:instead of|rather than) {OWN}(?P<old>\w+(?: \w+)?),? "
+    rf"(?:give|make|add|do|use|try|i want|put) (?P<new>{_CLAUSE})",
     rf"(?P<new>{_CLAUSE}),? (?:instead of|rather than|in place of) {OWN}(?P<old>{_CLAUSE})",
     rf"{OWN}(?P<part>\w+) (?:is|are) (?P<old>\w+), (?:but )?(?:i want|make|turn) (?:them|it) "
     rf"(?P<new>{_CLAUSE})",
@@ -215,7 +219,10 @@ def _less(whole: str, thing: str, quality: str) -> str:
 
 def _swapped(found: re.Match[str]) -> str:
     named = found.groupdict()
-    old, new = named["old"] or named.get("was") or "", (named["new"] or named["other"]).removesuffix(" ones")
+    old, new = (
+        named["old"] or named.get("was") or "",
+        (named["new"] or named["other"]).removesuffix(" ones"),
+    )
     part = re.search(rf"\b(?:{_PARTS})\b", f"{named.get('part') or ''} {old}")
     if re.search(rf"(?:{_REMOVABLE})$", old) and re.search(rf"(?:{_REMOVABLE}|frown)$", new):
         return f", no {old.split()[-1]}, add {new}"

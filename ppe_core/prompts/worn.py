@@ -46,10 +46,17 @@ _MATERIALS = {
     "silver metal steel wire chrome": (0.72, 0.72, 0.74),
     "pearl pearls": (0.95, 0.92, 0.87),
     "diamond diamonds": (0.93, 0.95, 0.98),
-    "tortoiseshell": (0.26, 0.13, 0.06),
+    "tortoiseshell": (0.36, 0.19, 0.09),
     "black": (0.1, 0.095, 0.1),
 }
-_THINGS = {"sunglasses": "glasses", "makeup": "eye makeup", "closed eyes": "lids", "wink": "lids", "surprise": "mouth", "fear": "mouth"}
+_THINGS = {
+    "sunglasses": "glasses",
+    "makeup": "eye makeup",
+    "closed eyes": "lids",
+    "wink": "lids",
+    "surprise": "mouth",
+    "fear": "mouth",
+}
 
 
 @dataclass(frozen=True)

@@ -123,7 +123,12 @@ def jaw_drop(face: Parsing, amount: float) -> Field:
         # Towards the corners the lips stay together, and the cheeks stretch instead.
         gentle = 1 - falloff((places - mouth[2]).imag, -0.03, 0.1)
         parted = oval((places - mouth[2]).real + 0j, 0 * mouth[2], 0.105, 1, 0.1)
-        return 0.021j * amount * gentle.lerp(below, parted) * oval(places, mouth[6] + 0.07j, 0.24, 0.27)
+        return (
+            0.021j
+            * amount
+            * gentle.lerp(below, parted)
+            * oval(places, mouth[6] + 0.07j, 0.24, 0.27)
+        )
 
     return field
 
