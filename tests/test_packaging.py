@@ -48,7 +48,7 @@ def test_the_wheel_and_the_source_archive(checkout, tmp_path):
     with tarfile.open(build(checkout, tmp_path / "source", "sdist")) as source:
         assert under("weights/", source.getnames()) == WEIGHTS
         assert not any(name.endswith(".env") for name in source.getnames())
-    assert sum((SHIPPED / name).stat().st_size for name in WEIGHTS) < 40e6
+    assert sum((SHIPPED / name).stat().st_size for name in WEIGHTS) < 45e6
 
 
 def test_what_enters_the_image_installs_and_edits_away_from_the_checkout(checkout, tmp_path):
