@@ -61,6 +61,8 @@ def test_a_negation_of_doubtful_reach_adds_nothing_and_says_so(editor):
 def test_a_prompt_that_only_keeps_says_how_it_was_read():
     with pytest.raises(InputError, match="read as “keep beard”"):
         Step("don't remove the beard")
+    with pytest.raises(InputError, match="read as “keep face”"):
+        Step("don't make him look older")
 
 
 def test_real_words_are_not_mended():

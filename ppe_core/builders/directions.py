@@ -113,7 +113,6 @@ def fit_directions(models: Models, progress: Progress, count: int = FACES) -> di
         "facial hair": fit("moustache", range(4, 10), men, top=0.03),
         "glasses": fit("glasses", range(6), untinted, top=0.11),
         "lens tint": fit("sunglasses", range(10), scores["glasses"] > 1),
-        "sunglasses": fit("sunglasses", range(8), top=0.02, free=["glasses"]),
         "eye makeup": fit("eye makeup", range(6, 14), women),
         "blond": fit("blond", range(8, 13), free=["dark skin", "asian"], components=0),
         "earrings": fit("earrings", range(4, 10), women, top=0.05),

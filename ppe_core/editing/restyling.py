@@ -12,9 +12,9 @@ from ppe_core.editing.keeping import allowed_area
 from ppe_core.editing.models import Models
 from ppe_core.editing.steps import Step
 from ppe_core.faces import Face
-from ppe_core.hairstyles.compositing import Scene
 from ppe_core.hairstyles.heads import donor_head, own_head, placed, scene_of
-from ppe_core.hairstyles.styles import dressed
+from ppe_core.hairstyles.scene import Scene
+from ppe_core.hairstyles.styles import styled
 from ppe_core.networks.generators.base import PREVIEW_SIZE, from_pixels, to_pixels
 from ppe_core.parts.mattes import Box, PartMap
 from ppe_core.photos.frames import Frame, pixel_centres, sample
@@ -60,15 +60,15 @@ def restyle(
         donor.length,
         None if style.length or style.longer or step.reference else own.hair,
     )
-    dress = dressed(scene, own, head, replace(style, length=donor.length))
+    composite = styled(scene, own, head, replace(style, length=donor.length))
     # A slight factor is a slight change, as it is for every other way.
     weights = min(abs(step.factor), 1) * _allowed(models, photo, real, scene, step)
-    result = own.picture.lerp(dress.picture, weights)
-    patch = _patch(photo.image, box, result, dress.share * weights)
+    result = own.picture.lerp(composite.picture, weights)
+    patch = _patch(photo.image, box, result, composite.share * weights)
     if real and not style.hat_colour and (toning := toning_of(models, real)):
         patch = toning.applied(patch, photo.image)
-    cover = _in_frame(photo.frame, box, dress.share * weights)
-    return Restyling(patch, cover, style, donor, dress.guessed)
+    cover = _in_frame(photo.frame, box, composite.share * weights)
+    return Restyling(patch, cover, style, donor, composite.guessed)
 
 
 def _allowed(models: Models, photo: Photo, real: Photo | None, scene: Scene, step: Step) -> Tensor:

@@ -8,9 +8,9 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from ppe_core.hairstyles.compositing import Head, Scene
 from ppe_core.hairstyles.extension import depth_past, past_the_frame
 from ppe_core.hairstyles.inpainting import inpaint, scaled_to
+from ppe_core.hairstyles.scene import Head, Scene
 from ppe_core.parts.classes import INNER_PARTS
 from ppe_core.parts.mattes import Box, PartMap
 from ppe_core.parts.matting import blur, matte, ramp

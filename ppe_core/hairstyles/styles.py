@@ -5,8 +5,9 @@ from dataclasses import replace
 import torch
 from skimage import color
 
-from ppe_core.hairstyles.compositing import FLOOR, Dress, Head, Scene, coloured, restyled
+from ppe_core.hairstyles.compositing import Composite, coloured, restyled
 from ppe_core.hairstyles.inpainting import smooth_fill
+from ppe_core.hairstyles.scene import FLOOR, Head, Scene
 from ppe_core.parts.matting import ramp
 from ppe_core.prompts.hairstyles import BALD, Hairstyle
 from ppe_core.shapes.fields import oval
@@ -15,7 +16,7 @@ from ppe_core.shapes.fields import oval
 NAVY = (19.0, 1.0, -6.0)
 
 
-def dressed(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Dress:
+def styled(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Composite:
     if style.hat > 0:
         return _with_hat(scene, own, donor, style)
     if style.length == BALD:
@@ -35,7 +36,7 @@ def _shaved(scene: Scene, donor: Head) -> Head:
     return replace(donor, picture=picture, skin=donor.skin + donor.hair, hair=0 * donor.hair)
 
 
-def _with_bangs(scene: Scene, own: Head, donor: Head) -> Dress:
+def _with_bangs(scene: Scene, own: Head, donor: Head) -> Composite:
     """Or without them. The rest of the hair stays, and the new fades into it."""
     brow = (own.skin * (scene.places.imag - 0.5).abs().lt(0.06)).flatten()
     middle = (scene.places.real.flatten() @ brow) / brow.sum().clamp(min=1)
@@ -50,11 +51,13 @@ def _with_bangs(scene: Scene, own: Head, donor: Head) -> Dress:
     )
     lit = ((donor.picture + FLOOR) * (old + FLOOR) / (new + FLOOR) - FLOOR).clamp(0, 1)
     donor = replace(donor, picture=donor.picture.lerp(lit, donor.hair))
-    dress = restyled(scene, replace(own, hair=own.hair * (window > 0)), donor, None, own.picture)
-    return Dress(own.picture.lerp(dress.picture, window), dress.share * window, {})
+    composite = restyled(
+        scene, replace(own, hair=own.hair * (window > 0)), donor, None, own.picture
+    )
+    return Composite(own.picture.lerp(composite.picture, window), composite.share * window, {})
 
 
-def _with_hat(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Dress:
+def _with_hat(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Composite:
     """Hair above the brim goes, and hair below it stays."""
     across, heights = scene.places.real, scene.places.imag
     # Cloth has a smooth edge, where the parser's is ragged.
@@ -65,7 +68,7 @@ def _with_hat(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Dress:
         donor, picture=donor.picture.lerp(picture, cloth), hair=cloth, ears=0 * donor.ears
     )
     if not (worn := donor.hair > 0.5).any():
-        return Dress(own.picture, 0 * own.hair, {})
+        return Composite(own.picture, 0 * own.hair, {})
     # Where it grips the head, at each side, hair comes out from under it and spreads.
     grip = worn & (heights > heights[worn].quantile(0.6))
     above = torch.zeros_like(own.hair)
@@ -85,7 +88,7 @@ def _with_hat(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Dress:
         donor,
         picture=donor.picture.lerp(coloured(grey, worn, rgb, 0.03), (3 * donor.hair).clamp(max=1)),
     )
-    dress = restyled(scene, replace(own, hair=own.hair * above.maximum(own.hat)), hat, None)
+    composite = restyled(scene, replace(own, hair=own.hair * above.maximum(own.hat)), hat, None)
     # The hat shades what hangs below it.
     shadow = (
         scene.near(donor.hair, 0.07, 1) ** 2
@@ -94,8 +97,8 @@ def _with_hat(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Dress:
         * (1 - above)
     )
     kept = ramp(own.hair * (1 - own.hat), 0, 0.5) * (1 - above) * (1 - donor.hair)
-    return Dress(
-        dress.picture.lerp(own.picture, kept) * (1 - 0.62 * shadow),
-        dress.share.maximum(shadow),
-        dress.guessed,
+    return Composite(
+        composite.picture.lerp(own.picture, kept) * (1 - 0.62 * shadow),
+        composite.share.maximum(shadow),
+        composite.guessed,
     )

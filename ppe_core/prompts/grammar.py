@@ -10,9 +10,10 @@ from dataclasses import dataclass, replace
 
 from ppe_core.errors import InputError
 from ppe_core.limits import check_prompt_length
+from ppe_core.prompts.idioms import OWN
 from ppe_core.prompts.joining import join_adjectives
 from ppe_core.prompts.people import split_people
-from ppe_core.prompts.rewriting import OWN, normalise, rewrite
+from ppe_core.prompts.rewriting import normalise, rewrite
 from ppe_core.prompts.words import telling, words_of
 
 MAX_TERMS = 8

@@ -78,7 +78,9 @@ def read_shapes(term: Term) -> tuple[Shape, ...]:
 def _pose(words: list[str]) -> list[tuple[str, float]]:
     said = set(map(stem, words))
     moving = said & (_GAZE | _HEAD | _TILT | stems("look turn rotate view profile"))
-    if said & _NOT_POSE or not (moving or set(telling(words)) <= {*_ACROSS, *_DOWN, "towards"}):
+    if said & _NOT_POSE or not (
+        moving or set(telling(words)) <= {*_ACROSS, *_DOWN, "toward", "towards"}
+    ):
         return []
     gaze, head = bool(said & _GAZE), bool(said & _HEAD or stem("turn") in said)
     looking = "look" in said and not head
