@@ -76,6 +76,8 @@ def test_real_words_are_not_mended():
         ("burgundy lipstick", ["recolouring"]),
         ("hair a couple of shades darker", ["recolouring"]),
         ("salt and pepper hair", ["recolouring"]),
+        ("make it silver grey", ["recolouring"]),
+        ("a tan", []),
         ("a bob", ["donor"]),
         ("a fade", ["donor"]),
         ("chin length haircut", ["donor"]),

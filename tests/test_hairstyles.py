@@ -7,7 +7,11 @@ from PIL import Image
 
 from ppe_core import Editor, InputError, read_steps
 from ppe_core.builders import atlas
+from ppe_core.hairstyles.compositing import restyled
+from ppe_core.hairstyles.heads import donor_head
 from ppe_core.hairstyles.inpainting import inpaint
+from ppe_core.hairstyles.scene import Scene
+from ppe_core.photos.frames import pixel_centres
 from tests.measures import difference, person_distance, shift
 
 # On seed 100, who has long black hair on a pale ground.
@@ -33,7 +37,8 @@ def test_the_pictures_own_ground_and_skin_take_the_hairs_place(bald):
     assert colour(before, SIDE_HAIR).max() < 70 > colour(before, CROWN).max()
     assert np.abs(colour(after, SIDE_HAIR) - colour(before, GROUND)).max() < 12
     assert np.asarray(after.crop(SIDE_HAIR)).min() > 150
-    assert np.abs(colour(after, CROWN) - colour(before, (480, 280, 640, 350))).max() < 35
+    scalp, forehead = colour(after, CROWN), colour(before, (480, 280, 640, 350))
+    assert scalp.max() > 150 and np.ptp(scalp / forehead) < 0.08
     assert not difference(after.crop(FACE), before.crop(FACE)).any()
 
 
@@ -57,7 +62,8 @@ def test_a_cut_keeps_the_person_and_their_colour_and_has_other_takes(editor):
 def test_a_reference_gives_its_cut_and_colour_and_is_saved(editor, tmp_path):
     edit = editor.edit(editor.sample(100), "hair", reference=editor.sample(14))
     assert colour(edit.focused.image, SIDE_HAIR).min() > 150
-    assert colour(edit.focused.image, CROWN).mean() > colour(edit.original.image, CROWN).mean() + 15
+    red, _, blue = colour(edit.focused.image, CROWN) - colour(edit.original.image, CROWN)
+    assert red > blue + 12
     edit.save(tmp_path)
     assert read_steps(tmp_path / "steps.json") == edit.steps
     tinted = editor.step("hair colour", reference=editor.sample(14))
@@ -117,3 +123,10 @@ def test_an_atlas_brings_donors_and_directions_to_another_generator(
     edit = other.edit(other.sample(14), "long hair and a smile")
     assert [change.mapper for change in edit.changes] == ["donor", "measured"]
     assert difference(edit.focused.image, edit.original.image).mean() > 2
+
+
+def test_a_sharpened_donor_that_overshoots_black_leaves_no_hole():
+    picture = torch.full((3, 64, 64), -0.2)
+    head = donor_head(picture, lambda *names: torch.full((8, 8), float("skin" in names)), ("hair",))
+    scene = Scene(pixel_centres(64, 64) / 64, 64)
+    assert restyled(scene, head, head, None).picture.isfinite().all()

@@ -14,8 +14,7 @@ def test_a_melted_face_is_called_so_and_a_clean_one_is_not(editor):
 
 
 def test_a_change_that_cannot_be_seen_is_said(editor):
-    dyed = editor.edit(editor.sample(100), "black hair")
-    assert "Little changed" in editor.edit(dyed, "black hair").caution
+    assert "Little changed" in editor.edit(editor.sample(14), "no grey eyebrows").caution
 
 
 def test_a_failed_check_takes_another_way_at_every_factor(editor, monkeypatch):

@@ -173,7 +173,7 @@ SETS = {
             "black bob, red lips and earrings < long hair",
         },
     ),
-    "0.3.0": PromptSet(
+    "development-6": PromptSet(
         80_000,
         {
             "colour": "make the hair copper red < hair; platinum blonde please < dark hair; jet"
@@ -219,6 +219,60 @@ SETS = {
             "black bob with bangs < long hair; sunglasses, stubble and a cap < shaven; auburn "
             "hair, green eyes and a slight smile < no glasses; no smile, darker hair < smiling;"
             " curly hair + hoop earrings < hair; slimmer face, smaller nose and fuller lips",
+        },
+    ),
+    "0.3.0": PromptSet(
+        90_000,
+        {
+            "colour": "give them deep auburn hair < hair; dye the hair honey blonde < dark "
+            "hair; I want to see jet black hair < fair hair; pastel pink hair please < hair; "
+            "turn the hair silver grey < hair; hair the colour of dark chocolate < fair hair; "
+            "emerald green dye job < hair; lighten the hair to a soft caramel < dark hair; "
+            "#7a1f3d hair < hair; change the hair colour to #d9a441 < hair; cherry red "
+            "lipstick; paint the lips a soft coral; dusty rose lips; put on a dark burgundy lip"
+            " colour; make the eyes green < no glasses; icy blue eyes < no glasses; change the "
+            "eye colour to amber < no glasses; make his beard ginger < beard; turn the beard "
+            "snow white < beard; dark brown eyebrows < fair hair",
+            "hairstyle": "cut it into a chin-length bob < long hair; a big round afro; shave "
+            "the head completely bald < hair; hair down to the shoulders; add some loose beachy"
+            " waves < long hair; chop it all into a short pixie < long hair; get rid of the "
+            "fringe < bangs; give them straight-across bangs < hair; a buzz cut < hair; make "
+            "the hair really curly < hair; long sleek straight hair; slick the hair back off "
+            "the forehead < hair",
+            "facial hair": "a few days of stubble < shaven; give him a thick moustache < "
+            "shaven; add a neat goatee < shaven; grow a big bushy beard < shaven; a short "
+            "well-trimmed beard < shaven; thin pencil mustache < shaven; just a faint five "
+            "o'clock shadow < shaven; what would he look like with a full beard < shaven; make "
+            "him clean shaven < beard; lose the beard but keep the moustache < beard; trim the "
+            "beard down to stubble < beard; no more facial hair < beard",
+            "things worn": "round wire-rimmed glasses < no glasses; put on thick black "
+            "rectangular frames < no glasses; try some cat-eye glasses < no glasses; aviator "
+            "sunglasses < no glasses; add a pair of dark shades < no glasses; give them reading"
+            " glasses < no glasses; take the glasses off < glasses; same face without the specs"
+            " < glasses; wearing a baseball cap; put a wool beanie on; gold hoop earrings; add "
+            "small pearl studs to the ears",
+            "expression": "just a hint of a smile < serious; laughing out loud; a big happy "
+            "grin with teeth showing < serious; stop smiling < smiling; a straight face like a "
+            "passport photo < smiling; make them look sad; really angry; look shocked; close "
+            "both eyes < no glasses; give a cheeky wink < no glasses; tone the smile down a "
+            "little < smiling; look a bit worried",
+            "pose and shape": "turn the head to the right; face slightly to the left; tilt the "
+            "chin up; lower the head a little; slim down the jawline; make the nose a bit "
+            "smaller; thin out the eyebrows < no glasses; fuller lips; a rounder face with "
+            "chubby cheeks; slightly bigger eyes < no glasses; a strong square jaw; thicker "
+            "bushier brows < no glasses",
+            "age and makeup": "take ten years off < old; show them at eighty; add about twenty "
+            "years < young; back in their twenties < old; make them look middle-aged < young; "
+            "smooth away the wrinkles < old; black winged eyeliner < no glasses; take off all "
+            "the makeup < makeup; smoky eyeshadow < no glasses; a little blush on the cheeks; "
+            "full glam evening makeup < no glasses; wipe off the lipstick < makeup",
+            "several": "platinum blonde hair and red lips < dark hair; add glasses and a gentle"
+            " smile < no glasses; bald with a full beard < shaven; shave the beard and make him"
+            " younger < beard; short curly copper hair < hair; older, with white hair and round"
+            " glasses < no glasses; remove the glasses and look serious < glasses; a black bob "
+            "with bangs < long hair; smile and turn a little to the left < serious; sunglasses "
+            "plus a moustache < shaven; blue eyes, eyeliner and pink lipstick < no glasses; a "
+            "slimmer face and a smaller nose",
         },
     ),
 }

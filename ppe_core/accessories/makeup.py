@@ -16,7 +16,7 @@ LASHES = 20
 def draw_makeup(worn: Worn, face: Parsing) -> Layer:
     kinds, strength = set(worn.kinds), 1 + 0.3 * worn.degree
     if "smoky" in kinds or not kinds & {"liner", "lashes", "shadow"}:
-        kinds |= {"liner", "lashes", "shadow"}
+        kinds |= {"liner", "lashes", "shadow", *["winged"] * (worn.degree > 0)}
     lids = [lids_of(face, side) for side in ("left", "right")]
     eyes = drawn([torch.cat([upper, lower.flip(0)]) for upper, lower in lids])
     t, layer = torch.linspace(0, 1, len(lids[0][0])), Layer.paint(0 * eyes, INK)

@@ -91,7 +91,7 @@ def colouring_for(attribute: Attribute) -> Colouring | None:
             amount = 0.8 + 0.2 * attribute.degree if sign > 0 else -0.4
             return Colouring("cheeks", None, amount=amount)
         case ("makeup", 1):
-            rose = read_colouring("#c4595f lips")
+            rose = read_colouring("#a82a3c lips" if attribute.degree > 0 else "#c4595f lips")
             return rose and replace(rose, amount=0.6 + 0.2 * attribute.degree, exact=False)
         case ("age", 1) if _years(attribute) >= GREYING_YEARS:
             return read_colouring("grey hair")
@@ -154,6 +154,8 @@ def _adding(name: str, degree: int) -> Recipe | None:
 
 def _removing(name: str, degree: int) -> Recipe | None:
     match name:
+        case "smile" | "laugh" if degree < 0:
+            return Recipe((replace(_NO_SMILE, by=0.022), replace(_CLOSE_MOUTH, by=0.02)), *_MOUTH)
         case "smile" | "laugh":
             return Recipe((_NO_SMILE, _CLOSE_MOUTH), *_MOUTH)
         case "beard" if degree < 0:

@@ -33,7 +33,7 @@ HAIR_ROWS, HAT_ROWS = 8, 12
 POSING_ROUNDS, NO_EARRINGS = 2, 1.2
 # How much lighter hair gets, from -1 to 1, for one unit along the direction to blond.
 GREY_A_UNIT = 0.09
-SHORTEST, WAVY = 1.5, 1.65
+SHORTEST, WAVY = 1.5, 1.0
 # Each attempt takes a variant that no user is likely to ask for.
 ATTEMPT_VARIANTS = 11
 _LINED_UP = ("jaw", "forehead", "irises", "nose", "left brow", "right brow")
@@ -113,7 +113,11 @@ def _wish(models: Models, own: Parsing, style: Hairstyle) -> Wish:
     )
     # CLIP's "wavy" finds curls or nothing. Waves lie between curls and straight hair.
     if "wavy" in text:
-        text, others, level = "curly hair", ["straight hair"], WAVY
+        text, others, level = (
+            "curly hair",
+            ["straight hair"],
+            WAVY,
+        )
     wanted, *usual = embed_phrases(models.clip, [text, *others])
     direction = (text != "hair") * (wanted - torch.stack(usual).mean(dim=0))
     bangs = (style.bangs + 1) / 2 if style.bangs else float(bangs_of(layout)) * (style.hat == 0)

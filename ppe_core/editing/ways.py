@@ -4,6 +4,7 @@ Each way claims what it can read in a term. One term may need two, as age needs 
 hair. A term that none claims goes to a mapper.
 """
 
+import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -142,14 +143,10 @@ def _for_attribute(term: Term, attribute: Attribute, attempt: int, fitted: bool)
         attribute = Attribute("glasses", -1)
     measured = attribute if fitted and recipe_for(attribute) else None
     # The generator's beards end at the chin.
-    long = attribute.name == "beard" and attribute.sign > 0 and "long" in term.phrase
-    return Ways(
-        measured,
-        None,
-        colouring,
-        worn,
-        (Shape("beard length", 1),) if long else shapes_for(attribute),
-    )
+    shapes = shapes_for(attribute)
+    if (attribute.name, attribute.sign) == ("beard", 1) and re.search("long|big|bush", term.phrase):
+        shapes = (Shape("beard length", 1 if "long" in term.phrase else 0.6),)
+    return Ways(measured, None, colouring, worn, shapes)
 
 
 def _merged(found: dict[Term, Ways]) -> dict[Term, Ways]:

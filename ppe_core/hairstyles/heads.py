@@ -23,6 +23,8 @@ MAX_PIXELS = 1 << 20
 REACH = torch.tensor([-0.25 - 0.25j, 1.25 - 0.25j, -0.25 + 1.5j, 1.25 + 1.5j])
 # How far it hangs below the frame, for each unit of length past the shoulders.
 HANGING = 0.42
+# Past the sides, hair is copied from this much further in.
+SIDESTEP = 0.16
 EARS, EARS_REACH = 0.5 + 0.55j, 0.46
 _SKIN = ("skin", "neck", "facial hair", "glasses", *INNER_PARTS)
 _FEATURES = ("facial hair", "glasses", *INNER_PARTS)
@@ -75,6 +77,8 @@ def donor_head(picture: Tensor, probability: Probability, coming: tuple[str, ...
 
 
 def _head(picture: Tensor, probability: Probability, worn: tuple[str, ...]) -> Head:
+    # Sharpening overshoots, and colours are compared by their logarithms.
+    picture = picture.clamp(0, 1)
     signed = picture[None] * 2 - 1
     hair = matte(signed, probability(*worn))
     hair = refine_strands(picture, hair) if "hair" in worn and hair.any() else hair
@@ -99,17 +103,17 @@ def _head(picture: Tensor, probability: Probability, worn: tuple[str, ...]) -> H
 def placed(donor: Head, scene: Scene, length: float, below: Tensor | None) -> Head:
     """Past the frame only its hair goes on, by its length or as far down as `below`."""
     shares, size = torch.view_as_real(scene.places), min(round(scene.side), len(donor.hair))
-    picture, masks = donor.picture, torch.stack([*vars(donor).values()][1:])
-    if (shares.min() < 0 or shares.max() > 1) and donor.hair.any():
-        # Mirrored there, so it must not be a face or a background that is mirrored.
-        strands = inpaint(scaled_to(picture, (size, size)), *_solid(donor.hair, size))
-    else:
-        strands = None
-    maps = sample(scaled_to(torch.cat([picture, masks]), (size, size))[None], shares, "bilinear")[0]
+    maps = torch.cat([donor.picture, torch.stack([*vars(donor).values()][1:])])
+    maps = sample(scaled_to(maps, (size, size))[None], shares, "bilinear")[0]
     picture, (hair, *others) = maps[:3], maps[3:]
-    if strands is None:
+    if shares.min() >= 0 and shares.max() <= 1:
         return Head(picture, hair, *others)
-    past, strands = past_the_frame(scene.places), sample(strands[None], shares, "bilinear")[0]
+    # It must not be a face or a background that goes on. At the sides a mirror would draw chevrons.
+    strands = inpaint(scaled_to(donor.picture, (size, size)), *_solid(donor.hair, size))
+    aside = (scene.places.real - 0.5).abs() > (scene.places.imag - 0.5).abs().clamp(max=0.47)
+    inwards = SIDESTEP * (0.5 - scene.places.real).sign() * aside
+    strands = sample(strands[None], torch.view_as_real(scene.places + inwards), "bilinear")[0]
+    past = past_the_frame(scene.places)
     grey = strands.mean(dim=0, keepdim=True)
     locks = (blur(grey, 1) - scene.blurred(grey, 0.03))[0]
     locks = (locks / locks.std().clamp(min=1e-4)).clamp(-2, 2)
@@ -125,11 +129,8 @@ def placed(donor: Head, scene: Scene, length: float, below: Tensor | None) -> He
         hanging = hanging.maximum(below * (down > 0))
     outer = outer.lerp(ramp(hanging + 0.07 * locks, 0.35, 0.6), ramp(scene.places.imag, 0.9, 0.97))
     # The neck fades out below the frame, where an edge would be a step.
-    inside = (
-        (past < 1)
-        .float()
-        .maximum((down > 0) * ramp(-down, -0.12, 0) * ((scene.places.real - 0.5).abs() < 0.5))
-    )
+    neck = (down > 0) * ramp(-down, -0.12, 0) * ((scene.places.real - 0.5).abs() < 0.5)
+    inside = neck.maximum(past < 1)
     picture = picture.lerp(strands, past * outer)
     return Head(picture, hair.lerp(outer, past), *(mask * inside for mask in others))
 

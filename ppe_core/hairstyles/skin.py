@@ -25,7 +25,7 @@ def one_pair_of_ears(scene: Scene, own: Head, donor: Head) -> tuple[Head, Head, 
         ear = own.ears * side
         # Hair that hangs below an ear has probably covered some of it.
         hanging = (own.hair * side * scene.near(ear, 0.06) * (scene.places.imag > 0.6)).sum()
-        least = (WHOLE_EAR if hanging > 0.3 * ear.sum() else 0.4) * (donor.ears * side).sum()
+        least = (WHOLE_EAR if hanging > 0.3 * ear.sum() else 0.75) * (donor.ears * side).sum()
         if ear.sum() >= least and (ear * donor.hair).sum() <= 0.5 * ear.sum():
             # Its dark hollow passes for hair.
             closed = scene.distance(1 - scene.near(ear, 0.04, 0.1)) > 0.041

@@ -1,24 +1,32 @@
 """Says how much of a head each kind of style replaces: all its hair, its bangs, or its crown."""
 
+import math
 from dataclasses import replace
 
 import torch
 from skimage import color
 
 from ppe_core.hairstyles.compositing import Composite, coloured, restyled
-from ppe_core.hairstyles.inpainting import smooth_fill
+from ppe_core.hairstyles.inpainting import inpaint, smooth_fill
 from ppe_core.hairstyles.scene import FLOOR, Head, Scene
 from ppe_core.parts.matting import ramp
-from ppe_core.prompts.hairstyles import BALD, Hairstyle
+from ppe_core.photos.frames import pixel_centres, sample
+from ppe_core.prompts.hairstyles import BALD, EARS, Hairstyle
 from ppe_core.shapes.fields import oval
 
 # A dark hat suits any light.
 NAVY = (19.0, 1.0, -6.0)
+# In shares of the frame.
+WAVELENGTH, SWING = 0.27, 0.019
 
 
 def styled(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Composite:
     if style.hat > 0:
         return _with_hat(scene, own, donor, style)
+    if style.whole and (style.length or 0) >= EARS + 0.5:
+        donor = _over_the_ears(scene, donor)
+    if "wavy" in style.text:
+        donor = _waved(scene, donor)
     if style.length == BALD:
         return restyled(scene, own, _shaved(scene, donor), None)
     hair = own.picture[:, own.hair * (1 - own.hat) > 0.9]
@@ -26,6 +34,36 @@ def styled(scene: Scene, own: Head, donor: Head, style: Hairstyle) -> Composite:
     if style.whole or colour is None:
         return restyled(scene, own, donor, colour)
     return _with_bangs(scene, own, donor)
+
+
+def _over_the_ears(scene: Scene, donor: Head) -> Head:
+    """A donor's ears are not the person's, and most wear earrings."""
+    lobes = donor.ears + donor.ears.roll(round(0.06 * scene.side), 0)
+    if not (lobes > 0.5).any():
+        return donor
+    hidden = scene.near(lobes, 0.025) * (1 - donor.skin) * (1 - donor.background)
+    hidden = hidden.maximum(donor.ears)
+    strands = inpaint(donor.picture, ((donor.hair > 0.9) & (hidden < 0.1)).float(), hidden)
+    picture, hair = donor.picture.lerp(strands, hidden), donor.hair.maximum(hidden)
+    return replace(donor, picture=picture, hair=hair, ears=0 * donor.ears)
+
+
+def _waved(scene: Scene, donor: Head) -> Head:
+    """Waves lie in other places on each head, so a mean of donors has none."""
+    across, down = scene.places.real - 0.5, scene.places.imag
+    phase = (
+        2 * math.pi * down / WAVELENGTH
+        + 1.6 * torch.sin(15 * across)
+        + 0.45 * torch.sin(41 * across + 5 * down)
+    )
+    loose = ramp(scene.distance(donor.skin), 0.01, 0.06) * ramp(down, 0.18, 0.5)
+    height, width = down.shape
+    shifted = pixel_centres(width, height) + SWING * scene.side * loose * phase.sin()
+    shares = torch.view_as_real(shifted) / torch.tensor([width, height])
+    moved = sample(torch.cat([donor.picture, donor.hair[None]])[None], shares, "bilinear")[0]
+    # Each crest catches the light.
+    lit = moved[:3] * (1 + 0.3 * loose * moved[3] * (phase + 0.8).sin())
+    return replace(donor, picture=lit.clamp(0, 1), hair=moved[3])
 
 
 def _shaved(scene: Scene, donor: Head) -> Head:

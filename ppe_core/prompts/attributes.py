@@ -100,7 +100,11 @@ def read_attribute(term: Term) -> Attribute | None:
     """None unless the phrase's last noun is an attribute's word."""
     phrase = re.sub(r" (?:again|man|woman|lady|guy|person)$", "", term.phrase)
     if (found := _AGE.fullmatch(phrase)) and (age := _number(found[1])) and age < 110:
-        return Attribute("age", 1 if age > USUAL_AGE else -1, years=abs(age - USUAL_AGE) + 8)
+        # Whoever asks to be thirty is well past it.
+        older = age > USUAL_AGE
+        return Attribute(
+            "age", 1 if older else -1, years=abs(age - USUAL_AGE) + (8 if older else 24)
+        )
     if (found := _AGE_BY.fullmatch(phrase)) and (years := _number(found[1])):
         return Attribute("age", 1, years=years)
     words, plain = words_of(phrase), {*_PLAIN.split(), *_DEGREES}

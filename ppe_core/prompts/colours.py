@@ -69,7 +69,7 @@ _EYES = {
     "emerald": "#35613f",
     "emerald green": "#35613f",
     "hazel": "#57492b",
-    "amber": "#7d5521",
+    "amber": "#82501d",
     "brown": "#4a2c1a",
     "dark brown": "#3a2216",
     "black": "#241a16",
@@ -128,6 +128,10 @@ _FILLERS = (
     "tinted colour and be are is want look like couple for "
     "color coloured colored shade shades gloss facial much bit little slightly out up make turn him"
 )
+_OF_SKIN = (
+    "black white brown yellow tan olive bronze pale light lighter dark darker lighten darken paler "
+    "brighten blush rouge rosy flesh"
+)
 _BASIC = "red orange yellow green teal blue purple pink brown black grey white"
 # Paint charts have these too.
 _NOT_COLOURS = "dark light pale steel"
@@ -150,7 +154,9 @@ class Colouring:
 def read_colouring(phrase: str) -> Colouring | None:
     """None unless the phrase names one part, a colour, and nothing else."""
     part, words = split_part(phrase)
-    if part is None and words and (HAIR_ONLY & set(words) or re.match(r"dyed? ", phrase)):
+    # A colour by itself is the hair's, unless it could be the skin's.
+    bare = words and (re.match("dyed? ", phrase) or not set(words) <= set(_OF_SKIN.split()))
+    if part is None and bare:
         part = "hair"
     return _colouring(part, words) if part else None
 
@@ -219,6 +225,10 @@ def _read_colour(words: list[str], part: str) -> Lab | None:
         return _lab(_NATURAL[part][name])
     if words[0] in _SHADES and len(words) > 1 and (base := _read_colour(words[1:], part)):
         lighter, chroma = _SHADES[words[0]]
+        # Lighter eyes soon glow, and duller lips vanish into the skin.
+        if part == "irises" and lighter > 0:
+            lighter, chroma = lighter // 2, min(chroma, 0.95)
+        chroma = max(chroma, 0.85) if part == "lips" else chroma
         # A dark colour has little lightness to lose.
         return min(max(base[0] + lighter, 0.65 * base[0]), 88), chroma * base[1], chroma * base[2]
     # In "honey blond" the first word says which; in "golden brown" each does by half.

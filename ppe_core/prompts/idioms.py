@@ -81,6 +81,9 @@ IDIOMS: dict[str, Meaning] = {
     r"(?:hasn'?t|haven'?t|not) shaved(?: (?:in|for) [\w ]+)?": "stubble",
     r"(?:\w+ ){0,3}razor|freshly shaved": "no beard",
     r"chin beard": "goatee",
+    rf"(?:\w+ )?{OWN}beard (?:down |back )?(?:in)?to (?:just )?(?:an? )?(stubble|goatee)": (
+        r"no beard, add \1"
+    ),
     r"(?:\d|two|three|few)[ -]days?'? (?:beard|stubble|growth)": "stubble",
     rf"(?:trim|shorten|tidy up) {OWN}beard|not so much beard|less beard": "shorter beard",
     rf"grow {OWN}beard out|grow out {OWN}beard": "longer beard",

@@ -70,7 +70,7 @@ _NOT_POSE = stems(
 
 
 def read_shapes(term: Term) -> tuple[Shape, ...]:
-    scale = term.sign * (1, 1.35, 0.72)[term.degree]
+    scale = term.sign * (1, 1.35, 0.8)[term.degree]
     words = words_of(term.phrase)
     return tuple(Shape(name, scale * amount) for name, amount in _pose(words) or _feature(words))
 

@@ -91,7 +91,7 @@ def lip_fullness(face: Parsing, amount: float) -> Field:
     lips, mouth = points(face, "lips"), points(face, "mouth")
     upper, lower = (mouth[2] - lips[3]).imag, (lips[9] - mouth[6]).imag
     # Thin lips gain as much as full ones, and can lose only what they have.
-    upper, lower = (0.45 * t if amount < 0 else 0.007 + 0.2 * t for t in (upper, lower))
+    upper, lower = (0.45 * t if amount < 0 else 0.0095 + 0.2 * t for t in (upper, lower))
     bow = torch.tensor([0, 0.7, 1, 0.9, 1, 0.7])
     return spline(face, {"lips": 1j * amount * torch.cat([-upper * bow, lower * bow])}, 0.06)
 
@@ -144,7 +144,7 @@ def eye_spacing(face: Parsing, amount: float) -> Field:
 
 
 def eye_size(face: Parsing, amount: float) -> Field:
-    return _eyes(face, 0.12 * amount, 0.24 * amount)
+    return _eyes(face, 0.14 * amount, 0.3 * amount)
 
 
 def eye_opening(face: Parsing, amount: float) -> Field:
