@@ -23,13 +23,15 @@ from ppe_core.shapes.catalogue import zone_of
 
 # The share of the way to its goal that a measure has to have gone.
 ARRIVED = 0.5
+# The parser sees little of a moustache that is plainly there.
+MIN_COVER = 0.1
 LENGTH_TOLERANCE, MIN_HAT, MIN_AMOUNT = 1.0, 0.04, 0.35
-# As shares of the picture.
-MIN_SHOWN = {
+_PARTS = {
     "eyes": ("left eye", "right eye", "irises"),
     "eyebrows": ("left brow", "right brow"),
     "ears": ("ears",),
 }
+# As a share of the picture.
 SHOWN = 0.002
 
 
@@ -59,12 +61,10 @@ def shortcomings(
             yield Fault(f"Found no {named.part} to colour{where}: it may be covered, or too small.")
         if ways.shapes and whole and not read_attribute(term):
             yield from _shaped(term, surface.finished(steps).shapes[term], before)
-        if ways.worn and ways.worn.thing not in ("glasses", "mouth"):
-            yield from _hidden(
-                term,
-                "ears" if ways.worn.thing == "earrings" else "eyes",
-                after if ways.worn.thing == "earrings" else before,
-            )
+        if ways.worn and ways.worn.thing == "earrings":
+            yield from _hidden(term, "ears", after)
+        if ways.worn and ways.worn.thing in ("lids", "eye makeup"):
+            yield from _hidden(term, "eyes", before)
 
 
 def _facial_hair(ways: Ways) -> int:
@@ -90,21 +90,20 @@ def _measured(
         if notable and len(ways.names) == 1 and not undrawn:
             yield Fault(f"The face already fits “{term}”, so it was left as it is.")
     elif after and move.recipe and move.recipe.shown:
-        yield from [_missed(term, STRONGER)] * (move.recipe.shown(after) < ARRIVED / 5)
+        if move.recipe.shown(after) < MIN_COVER:
+            yield _missed(term, STRONGER)
     elif after and move.recipe and (aim := move.recipe.aims[0]).measure and not ways.shapes:
         sign, start = (1 if aim.most > 0 else -1), aim.measure(before)
         wanted = min(sign * (aim.goal - start), aim.by)
-        if not ways.worn and sign * (aim.measure(after) - start) < ARRIVED * wanted > 0:
+        if not ways.worn and wanted > 0 and sign * (aim.measure(after) - start) < ARRIVED * wanted:
             yield _missed(term, STRONGER)
 
 
 def _hair(
     term: Term, style: Hairstyle, length: float, before: ParsedPicture, after: ParsedPicture
 ) -> Iterator[Fault]:
-    layout, (had, has) = (
-        layout_of(after.parsing),
-        (f.parsing.of("hat").mean() for f in (before, after)),
-    )
+    layout = layout_of(after.parsing)
+    had, has = (face.parsing.of("hat").mean() for face in (before, after))
     if style.hat > 0:
         missed = bool(has < MIN_HAT)
     else:
@@ -131,5 +130,5 @@ def _shaped(term: Term, shapes: tuple[Shape, ...], before: ParsedPicture) -> Ite
 
 def _hidden(term: Term, zone: str, face: ParsedPicture) -> Iterator[Fault]:
     dark = zone == "eyes" and measures.lens_darkness(face) > 0.5
-    if dark or (zone in MIN_SHOWN and face.parsing.of(*MIN_SHOWN[zone]).mean() < SHOWN):
+    if dark or (zone in _PARTS and face.parsing.of(*_PARTS[zone]).mean() < SHOWN):
         yield Fault(f"The {zone} are covered, so “{term}” may not sit right.")

@@ -28,13 +28,15 @@ from ppe_core.prompts.hairstyles import Hairstyle
 from ppe_core.prompts.vocabulary import embed_phrases
 from ppe_core.shapes.fields import points, thin_plate
 
-# The later rows stay the person's, for their colours and light. A hat brings its own colour.
+# The later rows stay the person's, for their colours and light. A hat brings its own texture.
 HAIR_ROWS, HAT_ROWS = 8, 12
 POSING_ROUNDS, NO_EARRINGS = 2, 1.2
 # How much lighter hair gets, from -1 to 1, for one unit along the direction to blond.
 GREY_A_UNIT = 0.09
-SHORTEST, WAVY = 1.5, 1.0
-# Each attempt takes a variant that no user is likely to ask for.
+SHORTEST = 1.5
+# Levels of a style, in standard deviations over the bank.
+WAVY, UTMOST = 1.0, 10.0
+# So that a second attempt is not the next variant.
 ATTEMPT_VARIANTS = 11
 _LINED_UP = ("jaw", "forehead", "irises", "nose", "left brow", "right brow")
 _CORNERS = torch.tensor([0, 0.5, 1, 0.5j, 1 + 0.5j, 1j, 0.5 + 1.1j, 1 + 1j])
@@ -107,29 +109,16 @@ def _wish(models: Models, own: Parsing, style: Hairstyle) -> Wish:
         length, keeping = (hairstyles.SHORT if style.hat else SHORTEST), False
     plain = "a bob haircut" if style.length == hairstyles.CHIN else "hair"
     text = re.sub("^hair$", plain, style.text) or ("straight bangs" if style.bangs > 0 else "hair")
-    others, level = (
-        (["a hat", "hair"] if style.hat > 0 else ["hair", "short hair", "long hair"]),
-        10.0,
-    )
+    others = ["a hat", "hair"] if style.hat > 0 else ["hair", "short hair", "long hair"]
+    level = UTMOST
     # CLIP's "wavy" finds curls or nothing. Waves lie between curls and straight hair.
     if "wavy" in text:
-        text, others, level = (
-            "curly hair",
-            ["straight hair"],
-            WAVY,
-        )
+        text, others, level = "curly hair", ["straight hair"], WAVY
     wanted, *usual = embed_phrases(models.clip, [text, *others])
     direction = (text != "hair") * (wanted - torch.stack(usual).mean(dim=0))
     bangs = (style.bangs + 1) / 2 if style.bangs else float(bangs_of(layout)) * (style.hat == 0)
-    return Wish(
-        direction,
-        level,
-        length,
-        bangs,
-        bool(style.bangs),
-        style.hat > 0,
-        layout if keeping else None,
-    )
+    like = layout if keeping else None
+    return Wish(direction, level, length, bangs, bool(style.bangs), style.hat > 0, like)
 
 
 def _chosen(models: Models, crop: Tensor, wish: Wish, variant: int) -> Tensor:
@@ -152,7 +141,6 @@ def _posed(models: Models, latent: Tensor, crop: Tensor, length: float | None) -
         latent[:HAIR_ROWS] += fitted.donors.posing(drawn, like, length)
         own, theirs = (p[0][:, f.of("hair") > 0.8] for p, f in ((crop, like), (picture, drawn)))
         if own.numel() and theirs.numel():
-            latent += ((own.mean() - theirs.mean()) / GREY_A_UNIT).clamp(-3, 3) * fitted.directions[
-                "blond"
-            ]
+            lighter = ((own.mean() - theirs.mean()) / GREY_A_UNIT).clamp(-3, 3)
+            latent += lighter * fitted.directions["blond"]
     return latent

@@ -77,9 +77,9 @@ def named_colouring(term: Term) -> Colouring | None:
     part = part or ("hair" if HAIR_ONLY & set(words) else None)
     others = read_attribute(term) or read_shapes(term) or read_hairstyle(term)
     unclaimed = part and not (set(words) & set(_PARTLY.split()) or (others and part != "lips"))
-    return (
-        colouring_among(term.phrase, part) if part and unclaimed and not read_shapes(term) else None
-    )
+    if part and unclaimed and not read_shapes(term):
+        return colouring_among(term.phrase, part)
+    return None
 
 
 def require_drawable(step: Step) -> None:
