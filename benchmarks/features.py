@@ -31,6 +31,8 @@ CHANGES = "dimples, auburn hair, rosy cheeks, sideburns, earrings, grey eyes, a 
 SIZES = {
     "start": ("latents", 2824, 28_240),
     "prompt": ("changes", 1, 8),
+    "hairstyle": ("changes", 1, 3),
+    "pose": ("changes", 1, 3),
     "slider": ("moves", 1, 10),
     "sweep": ("factors", 6, 60),
     "predict": ("own faces", 24, 240),
@@ -86,10 +88,16 @@ class Features:
         python = partial(subprocess.run, [sys.executable, "-c", program], check=True)
         return python, self._ppe("--help"), serve
 
-    def prompt(self, count: int) -> tuple[Run, Run, Run]:
-        text = ",".join(CHANGES.split(",")[:count])
+    def prompt(self, count: int, changes: str = CHANGES) -> tuple[Run, Run, Run]:
+        text = ",".join(changes.split(",")[:count])
         python, page = partial(self._pictures, text), partial(self.visitor.edit, text)
         return python, self._saving("edit", 14, text), page
+
+    def hairstyle(self, count: int) -> tuple[Run, Run, Run]:
+        return self.prompt(count, "a bowl cut, ginger hair, a green beanie")
+
+    def pose(self, count: int) -> tuple[Run, Run, Run]:
+        return self.prompt(count, "turn left, a wider jaw, oval glasses")
 
     def slider(self, count: int) -> tuple[Run, Run, Run]:
         factors = [round(random.Random(count + n).uniform(1, 5), 3) for n in range(count)]

@@ -77,6 +77,7 @@ def test_real_words_are_not_mended():
         ("hair a couple of shades darker", ["recolouring"]),
         ("salt and pepper hair", ["recolouring"]),
         ("make it silver grey", ["recolouring"]),
+        ("green dye job", ["recolouring"]),
         ("a tan", []),
         ("a bob", ["donor"]),
         ("a fade", ["donor"]),

@@ -12,7 +12,7 @@ an earlier release, copy this package into its checkout and run `draw` there on 
 import argparse
 from pathlib import Path
 
-from benchmarks.keep.rates import photo_rates, rates
+from benchmarks.keep.rates import false_alarms, rates
 from benchmarks.keep.sheets import draw_sheets, save_cases
 from benchmarks.keep.wordings import SETS
 
@@ -34,7 +34,7 @@ def main() -> None:
     elif arguments.stage == "draw":
         draw_sheets(arguments.out)
     else:
-        print(rates(arguments.out), photo_rates(arguments.out), sep="\n\n")
+        print(rates(arguments.out), false_alarms(arguments.out), sep="\n\n")
 
 
 main()

@@ -9,24 +9,6 @@ from benchmarks.keep.sheets import read_cases
 from benchmarks.timing import table
 
 SOURCES = {int: "Generated", str: "Photos"}
-REDRAWING = ("facial hair", "things worn", "age and makeup")
-SMILE_WORDS = ("smil", "grin", "laugh", "serious")
-
-
-def photo_rates(folder: Path) -> str:
-    """Each photo's kept edits, over the kinds that redraw part of a face."""
-    labels = json.loads((folder / "sheets/labels.json").read_text())
-    outcomes: dict[str, list[bool]] = defaultdict(list)
-    for number, case in enumerate(read_cases(folder), 1):
-        smile = case.kind == "expression" and any(word in case.prompt for word in SMILE_WORDS)
-        if isinstance(case.face, str) and (smile or case.kind in REDRAWING):
-            for name in (Path(case.face).name, "~ all"):
-                outcomes[name].append(labels[str(number)]["kept"])
-    rows = [
-        [name.lstrip("~ "), f"{sum(kept)} of {len(kept)}"]
-        for name, kept in sorted(outcomes.items())
-    ]
-    return table(["Photo", f"Kept: smiles, {', '.join(REDRAWING)}"], rows)
 
 
 def rates(folder: Path) -> str:
@@ -54,3 +36,10 @@ def rates(folder: Path) -> str:
     )
     header = [f"{SOURCES[s]}, {('kept', 'silent failures')[which]}" for s, which in columns]
     return table(["Kind", *header], [*rows, ["mean of the kinds", *(f"{m:.0%}" for m in means)]])
+
+
+def false_alarms(folder: Path) -> str:
+    labels = json.loads((folder / "sheets/labels.json").read_text())
+    kept = [number for number, label in labels.items() if label["kept"]]
+    warned = sum(bool((folder / "pairs" / f"{n}.txt").read_text(encoding="utf-8")) for n in kept)
+    return f"{warned} of the {len(kept)} kept edits carry a caution."

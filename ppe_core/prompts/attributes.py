@@ -79,7 +79,7 @@ _AGE = re.compile(
     r"(?:(?:like|about|age|aged|at|in|an?|his|her|their|they're|she's|he's|is|"
     r"are|back|when|s?he|was|around|look|early|mid|late) )*(\w+?)s?(?:[ -]years?[ -]old)?"
 )
-_AGE_BY = re.compile(r"age (?:\w+ )*?(\w+) years")
+_AGE_BY = re.compile(r"(?:age (?:\w+ )*?|(?:about|around|another|roughly) )?(\w+) years")
 # An age that is named is reached from about this one.
 USUAL_AGE = 36
 

@@ -124,8 +124,8 @@ _SPELLINGS = {
 # These are said of hair and of nothing else.
 HAIR_ONLY = {"blond", "brunette", "ginger", "auburn", "platinum", "bleached"}
 _FILLERS = (
-    "a an the few it them some his her their my of to in into is be go dye dyed change paint tint "
-    "tinted colour and be are is want look like couple for "
+    "a an the few it them some his her their my of to in into is be go dye dyed job change paint "
+    "tint tinted colour and be are is want look like couple for "
     "color coloured colored shade shades gloss facial much bit little slightly out up make turn him"
 )
 _OF_SKIN = (
