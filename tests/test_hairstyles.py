@@ -16,7 +16,7 @@ from tests.measures import difference, person_distance, shift
 
 # On seed 100, who has long black hair on a pale ground.
 FACE, CROWN, SIDE_HAIR, GROUND = (
-    (400, 440, 700, 830),
+    (430, 450, 680, 800),
     (440, 70, 600, 120),
     (90, 560, 170, 700),
     (0, 0, 90, 200),

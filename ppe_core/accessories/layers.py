@@ -12,7 +12,7 @@ from ppe_core.networks.generators.base import resize, to_pixels
 from ppe_core.parts.matting import blur
 from ppe_core.photos.frames import Frame, as_tensor, pixel_centres, sample
 from ppe_core.photos.patches import NO_PATCH, Patch
-from ppe_core.photos.texture import scaled
+from ppe_core.photos.texture import Texture, scaled
 
 SIZE, OVERSAMPLING = 768, 2
 FAINT = 0.004
@@ -105,7 +105,8 @@ def solid(mask: Tensor, colour: Colour, thickness: float, shine: float) -> Layer
     return shadow.under(Layer.paint(mask, lit))
 
 
-def lay(image: Image.Image, frame: Frame, layer: Layer) -> Patch:
+def lay(image: Image.Image, frame: Frame, layer: Layer, texture: Texture | None) -> Patch:
+    """On a photo, it gets that `texture`'s sharpness and grain."""
     cover = layer.cover
     if not len(covered := places()[cover > 0]):
         return NO_PATCH
@@ -114,11 +115,13 @@ def lay(image: Image.Image, frame: Frame, layer: Layer) -> Patch:
         return NO_PATCH
     maps = torch.cat([1 - layer.through, layer.light])[None] * (cover > 0)
     maps = scaled(maps, min(SIZE, max(round(frame.side), 8)))
+    maps = texture.filtered(maps).clamp(0, 1) if texture else maps
     shares = frame.from_photo(pixel_centres(right - left, bottom - top) + complex(left, top))
     shares = torch.view_as_real(shares)
     inside = ((shares >= 0) & (shares <= 1)).all(dim=-1)
     lost, light = (sample(maps, shares, "bilinear") * inside).chunk(2, dim=1)
     result = (as_tensor(image.crop(box)) + 1) * (1 - lost) + 2 * light - 1
+    result += lost * texture.grain_in(box) if texture else 0
     mask = (lost + light)[0].amax(dim=0) > 0
     return Patch(
         (left, top), Image.fromarray(to_pixels(result)[0].numpy()), Image.fromarray(mask.numpy())

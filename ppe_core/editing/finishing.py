@@ -16,11 +16,12 @@ from ppe_core.accessories.glasses import draw_glasses
 from ppe_core.accessories.layers import SIZE, Layer, lay
 from ppe_core.accessories.makeup import draw_makeup
 from ppe_core.accessories.mouth import draw_open_mouth
-from ppe_core.editing.appearance import hidden_in, toning_of
+from ppe_core.editing.appearance import hidden_in, texture_of, toning_of
 from ppe_core.editing.keeping import allowed_area
 from ppe_core.editing.models import Models
 from ppe_core.editing.steps import Step, Steps
 from ppe_core.editing.ways import ways_of
+from ppe_core.faces import Face
 from ppe_core.layers import DEFAULT_FACTOR
 from ppe_core.networks.generators.base import resize
 from ppe_core.parts.matting import blur, ramp
@@ -65,7 +66,12 @@ class Finish:
 
 
 def finish(
-    models: Models, picture: Photo, stages: Callable[[int], Stage], steps: Steps, real: Photo | None
+    models: Models,
+    subject: Face,
+    picture: Photo,
+    stages: Callable[[int], Stage],
+    steps: Steps,
+    real: Photo | None,
 ) -> Finish:
     """`stages` takes a step's index. `real` is the photo that `picture` was made from, if any."""
     patches: list[Patch] = []
@@ -77,7 +83,8 @@ def finish(
         strength = min(abs(step.factor) / DEFAULT_FACTOR, 1)
         shown = strength * allowed_area(step, face) * (1 - hidden_in(models, real) if real else 1)
         layer = _layer(worn, face, stage.picture).within(shown * (1 - stage.covered_later))
-        patch, toning = lay(image, picture.frame, layer), real and toning_of(models, real)
+        patch = lay(image, picture.frame, layer, real and texture_of(models, subject, real))
+        toning = real and toning_of(models, real)
         patches.append(toning.applied(patch, image) if toning and not worn.colour else patch)
         image = apply_patches(image, patches[-1:])
         if index == last:

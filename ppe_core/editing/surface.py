@@ -43,7 +43,7 @@ class Surface(ColouredSurface):
         def make() -> Finish:
             image = apply_patches(self._uncoloured(()), self._colour_patches(steps))
             stages = cache(partial(self._stage, steps))
-            return finish(self.models, self._framed(image), stages, steps, self.photo)
+            return finish(self.models, self.face, self._framed(image), stages, steps, self.photo)
 
         every = (ways for step in steps for ways in ways_of(step, self.models.is_fitted).values())
         if not any(ways.worn or ways.shapes for ways in every):
