@@ -77,13 +77,14 @@ def finish(
     patches: list[Patch] = []
     regions: dict[Term, Tensor] = {}
     image, last = picture.image, len(steps) - 1
+    texture = texture_of(models, subject, real) if real else None
     for index, term, worn in _still_worn(models, steps):
         step, stage = steps[index], stages(index)
         face = stage.parsing
         strength = min(abs(step.factor) / DEFAULT_FACTOR, 1)
         shown = strength * allowed_area(step, face) * (1 - hidden_in(models, real) if real else 1)
         layer = _layer(worn, face, stage.picture).within(shown * (1 - stage.covered_later))
-        patch = lay(image, picture.frame, layer, real and texture_of(models, subject, real))
+        patch = lay(image, picture.frame, layer, texture)
         toning = real and toning_of(models, real)
         patches.append(toning.applied(patch, image) if toning and not worn.colour else patch)
         image = apply_patches(image, patches[-1:])
