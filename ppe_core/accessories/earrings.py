@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor
 
-from ppe_core.accessories.layers import Layer, drawn, enlarged, places, shifted, soft, solid
+from ppe_core.accessories.layers import SHADOW, Layer, drawn, enlarged, places, shifted, soft, solid
 from ppe_core.parts.matting import ramp
 from ppe_core.parts.parser import Parsing
 from ppe_core.prompts.worn import Worn
@@ -51,14 +51,14 @@ def _bead(centre: Tensor, radius: float, colour: tuple[float, float, float]) -> 
     towards = (offsets + 0.3 + 0.35j).abs()
     shade = torch.tensor(colour)[:, None, None] * (1 - 0.36 * towards.clamp(max=1.5) ** 1.5)
     lit = (shade + 0.6 * torch.exp(-((towards / 0.28) ** 2))).clamp(0, 1)
-    shadow = Layer.tint(0.6 * soft(shifted(mask, 0.006j), 0.006), (0.35, 0.28, 0.26))
+    shadow = Layer.tint(0.6 * soft(shifted(mask, 0.006j), 0.006), SHADOW)
     return shadow.under(Layer.paint(mask, lit))
 
 
 def _lobes(face: Parsing) -> list[tuple[Tensor, int, bool]]:
     """Each with its side, and whether hair hides it. Then it is put where it usually is."""
     jaw, grid = points(face, "jaw"), places()[1::3, 1::3]
-    yaw, found = float((points(face, "nose")[3] - jaw[[0, -1]].mean()).real), []
+    yaw, found = float(face.nose_offset[0]), []
     for side, usual in ((-1, jaw[2]), (1, jaw[-3])):
         ear = grid[(face.of("ears") > 0.5) & (side * (grid - usual).real > 0.006)]
         ear = ear[(ear - usual + 0.06j).abs() < 0.16]

@@ -6,7 +6,17 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from ppe_core.accessories.layers import Layer, arc, drawn, enlarged, places, shifted, soft, solid
+from ppe_core.accessories.layers import (
+    SHADOW,
+    Layer,
+    arc,
+    drawn,
+    enlarged,
+    places,
+    shifted,
+    soft,
+    solid,
+)
 from ppe_core.parts.matting import ramp
 from ppe_core.parts.parser import Parsing
 from ppe_core.prompts.worn import Worn
@@ -105,8 +115,8 @@ def _bridge(outlines: list[Tensor], at: int, rise: float) -> Tensor:
 def _outline(lens: Lens, worn: Worn, face: Parsing, side: int) -> Tensor:
     """97 places, from the outer side round by the bottom."""
     eyes = [points(face, f"{name} eye")[[0, 3]].mean() for name in ("left", "right")]
-    across, nose = (eyes[1] - eyes[0]) / USUAL_DISTANCE, points(face, "nose")
-    yaw = float((nose[3] - points(face, "jaw")[[0, -1]].mean()).real)
+    across = (eyes[1] - eyes[0]) / USUAL_DISTANCE
+    yaw = float(face.nose_offset[0])
     angles = torch.linspace(0, 2 * math.pi, 97)
     x, y = (t.sign() * t.abs() ** (2 / lens.squareness) for t in (angles.cos(), angles.sin()))
     size = 1 + 0.12 * ("large" in worn.kinds) - 0.14 * ("small" in worn.kinds)
@@ -144,7 +154,7 @@ def _glass(lenses: Tensor, dark: bool) -> Layer:
         return Layer.tint(lenses, (0.95, 0.96, 0.96)).under(
             Layer.paint(0.07 * lenses * sheen, (0.9, 0.95, 1.0))
         )
-    shadow = Layer.tint(0.45 * soft(shifted(lenses, 0.014j), 0.014), (0.35, 0.28, 0.26))
+    shadow = Layer.tint(0.45 * soft(shifted(lenses, 0.014j), 0.014), SHADOW)
     return shadow.under(
         Layer.paint(lenses * (0.93 - 0.17 * down**2), (0.035, 0.035, 0.04)),
         Layer.paint(0.17 * lenses * sheen, (0.8, 0.86, 0.95)),

@@ -16,6 +16,7 @@ from ppe_core.photos.texture import Texture, scaled
 
 SIZE, OVERSAMPLING = 768, 2
 FAINT = 0.004
+SHADOW = (0.35, 0.28, 0.26)
 Colour = tuple[float, ...]
 
 
@@ -101,7 +102,7 @@ def solid(mask: Tensor, colour: Colour, thickness: float, shine: float) -> Layer
     glint = 0.55 + 0.45 * torch.sin(47 * grid.real + 23 * grid.imag) * torch.cos(31 * grid.imag)
     shade = _channels(colour) * (0.8 + 0.45 * facing - shine * 0.5 * (1 - glint))
     lit = (shade + shine * facing.relu() ** 1.5 * glint).clamp(0, 1)
-    shadow = Layer.tint(0.5 * soft(shifted(mask, 0.011j), 0.009), (0.35, 0.28, 0.26))
+    shadow = Layer.tint(0.5 * soft(shifted(mask, 0.011j), 0.009), SHADOW)
     return shadow.under(Layer.paint(mask, lit))
 
 

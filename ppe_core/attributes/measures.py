@@ -53,12 +53,12 @@ def brow_height(face: ParsedPicture) -> float:
 
 def yaw(face: ParsedPicture) -> float:
     """Positive towards the viewer's right."""
-    return float(nose_offset(face.parsing)[0])
+    return float(face.parsing.nose_offset[0])
 
 
 def pitch(face: ParsedPicture) -> float:
     """Positive downwards."""
-    return float(nose_offset(face.parsing)[1])
+    return float(face.parsing.nose_offset[1])
 
 
 def age(face: ParsedPicture) -> float:
@@ -86,10 +86,6 @@ def lens_darkness(face: ParsedPicture) -> float:
     """Of the lighter lens, against the nose. It is 0 without glasses."""
     darkness = min(_darkness(face, areas.below_eye(face.parsing, s)) for s in ("left", "right"))
     return darkness * min(glasses(face) / 0.04, 1)
-
-
-def nose_offset(parsing: Parsing) -> Tensor:
-    return parsing.points("nose")[3] - parsing.points("jaw")[[0, -1]].mean(dim=0)
 
 
 def _darkness(face: ParsedPicture, area: Tensor) -> float:

@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor
 
-from ppe_core.attributes.measures import nose_offset
 from ppe_core.editing.models import Models
 from ppe_core.hairstyles.donors import (
     OUTLINE,
@@ -49,7 +48,7 @@ def fit_donors(models: Models, progress: Progress, screened: int = SCREENED) -> 
         pictures = generator.preview(batch[:, None].expand(-1, ROWS, -1)).clamp(-1, 1)
         embeddings.append(models.clip.embed_images(pictures).cpu())
         for face in map(models.parser.parse, pictures.split(1)):
-            shown = [face.of("hat").mean(), face.of("glasses").mean(), nose_offset(face)[0]]
+            shown = [face.of("hat").mean(), face.of("glasses").mean(), face.nose_offset[0]]
             rows.append((layout_of(face), face.landmarks[OUTLINE].flatten(), torch.stack(shown)))
         progress("Drawing donors", len(rows), len(ws))
     layouts, outlines, traits = map(torch.stack, zip(*rows, strict=True))

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ppe_core.attributes.measures import nose_offset
 from ppe_core.editing.models import Models
 from ppe_core.editing.steps import Step
 from ppe_core.faces import Face
@@ -124,7 +123,7 @@ def _wish(models: Models, own: Parsing, style: Hairstyle) -> Wish:
 def _chosen(models: Models, crop: Tensor, wish: Wish, variant: int) -> Tensor:
     donors, generator = models.fitted().donors, models.generator
     maleness = float(models.embed(crop)[0] @ maleness_text(models.vocabulary))
-    chosen = donors.choose(wish, float(nose_offset(models.parse(crop))[0]), maleness, variant)
+    chosen = donors.choose(wish, float(models.parse(crop).nose_offset[0]), maleness, variant)
     mean = generator.sample(donors.seeds[chosen].tolist(), TRUNCATION).mean(dim=0)
     short = wish.length is not None and wish.length < hairstyles.EARS
     # Longer hair hides the neck and the skull, and would shorten on its way to a man.

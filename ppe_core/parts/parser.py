@@ -35,6 +35,11 @@ class Parsing:
     def points(self, group: str) -> Tensor:
         return self.landmarks[LANDMARKS[group]]
 
+    @property
+    def nose_offset(self) -> Tensor:
+        """(2,): from between the ears to the nose's tip. It grows as the head turns and nods."""
+        return self.points("nose")[3] - self.points("jaw")[[0, -1]].mean(dim=0)
+
     def of(self, *parts: str) -> Tensor:
         """(256, 256): the probability of any of these."""
         return self.probabilities[[PARTS.index(part) for part in parts]].sum(dim=0)

@@ -51,7 +51,7 @@ def zone_of(shape: Shape) -> str:
 
 def fitted_to(face: Parsing, shape: Shape, across: complex) -> Shape:
     """As far as it has to go, or can go, on this face. `across` is its frame's, in the picture."""
-    yaw = float((points(face, "nose")[3] - points(face, "jaw")[[0, -1]].mean()).real)
+    yaw = float(face.nose_offset[0])
     name, amount = shape.name, shape.amount
     match name:
         case "ahead":
